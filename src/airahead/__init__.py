@@ -1,0 +1,1 @@
+"""Calibrated air-quality forecasts from monitoring stations and room sensors."""

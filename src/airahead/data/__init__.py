@@ -1,0 +1,1 @@
+"""What the rest of the package speaks in: variables, Readings, Panel, Forecast."""

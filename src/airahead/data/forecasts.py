@@ -1,0 +1,114 @@
+"""Forecast: the quantiles issued at one origin, and sample paths through them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from airahead.data.dependence import Dependence
+from airahead.data.panel import Floats, Panel
+from airahead.data.quantiles import COLUMNS, from_roots, to_roots, weights_at
+from airahead.data.timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Skill:
+    """A model's mean absolute error beside persistence's, for one variable on the time held back from its fit."""
+
+    variable: str
+    cases: int
+    mae: float
+    persistence_mae: float
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What one model expects after one origin. A series that was not forecast is NaN throughout."""
+
+    recent: Panel
+    """The targets' measurements up to the origin, which is its last step: a day of them at least."""
+    mean: Floats
+    """`[station, lead, variable]`"""
+    quantiles: Floats
+    """`[station, lead, variable, quantile]`"""
+    dependence: Dependence
+    model: str
+    skill: tuple[Skill, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def stations(self) -> tuple[str, ...]:
+        return self.recent.stations
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.recent.variables
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """Index 0 is the origin and index n is lead n."""
+        return self.recent.timeline.shifted(len(self.recent) - 1)
+
+    @property
+    def origin(self) -> datetime:
+        """The start of the last interval that the model saw."""
+        return self.timeline.start
+
+    @property
+    def leads(self) -> int:
+        return int(self.mean.shape[1])
+
+    @property
+    def horizon(self) -> timedelta:
+        return self.leads * self.timeline.step
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """`origin, time, station, variable, mean, q05 ... q95`, a row for each series and lead."""
+        origins = np.zeros(1, np.int64)
+        return forecast_table(
+            self.timeline, origins, self.stations, self.variables, self.mean[None], self.quantiles[None]
+        )
+
+    def paths(self, count: int = 500, *, seed: int = 0, stations: slice = slice(None)) -> Floats:
+        """`[station, path, lead, variable]` possible futures, for figures that span several hours or pollutants.
+
+        Every station gets the same draws, so paths say nothing about how stations vary together.
+        """
+        weights = weights_at(self.dependence.draw(count, self.leads, seed))
+        roots = to_roots(self.quantiles[stations], self.variables, axis=-2)
+        by_lead = roots.transpose(1, 2, 0, 3) @ weights.transpose(1, 2, 3, 0)
+        return from_roots(by_lead.transpose(2, 3, 0, 1), self.variables)
+
+
+def forecast_table(
+    timeline: Timeline,
+    origins: NDArray[np.int64],
+    stations: Sequence[str],
+    variables: Sequence[str],
+    mean: Floats,
+    quantiles: Floats,
+    **more: Floats,
+) -> pl.DataFrame:
+    """Arrays `[origin, station, lead, variable]` as rows, leaving out the series that were not forecast."""
+    leads = mean.shape[2]
+    origin, station, variable = np.nonzero(np.isfinite(mean[:, :, 0]))
+    arrays = {"mean": mean, **{name: quantiles[..., rank] for rank, name in enumerate(COLUMNS)}, **more}
+    times = timeline.at(np.arange(origins[0], origins[-1] + leads + 1))
+    position = origins[origin] - origins[0]
+    return pl.DataFrame(
+        [
+            times.gather(position.repeat(leads)).alias("origin"),
+            times.gather((position[:, None] + np.arange(1, leads + 1)).ravel()),
+            pl.Series("station", stations, pl.String).gather(station.repeat(leads)),
+            pl.Series("variable", variables, pl.String).gather(variable.repeat(leads)),
+            *(
+                pl.Series(name, array[origin, station, :, variable].ravel(), nan_to_null=True)
+                for name, array in arrays.items()
+            ),
+        ]
+    )

@@ -1,0 +1,39 @@
+"""Panel: readings on a regular grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airahead.data.timeline import Timeline
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """`values[time, station, variable]`, NaN where nothing was measured."""
+
+    values: Floats
+    timeline: Timeline
+    stations: tuple[str, ...]
+    variables: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def between(self, start: int, stop: int) -> "Panel":
+        """Steps `start` to `stop`; those outside the grid are unmeasured."""
+        values = np.full((stop - start, *self.values.shape[1:]), np.nan, np.float32)
+        first, last = max(start, 0), min(stop, len(self))
+        if first < last:
+            values[first - start : last - start] = self.values[first:last]
+        return replace(self, values=values, timeline=self.timeline.shifted(start))
+
+    def select(self, variables: Sequence[str]) -> "Panel":
+        """These variables in this order; one that the panel lacks is unmeasured."""
+        present = [self.variables.index(name) if name in self.variables else 0 for name in variables]
+        values = np.take(self.values, np.array(present, np.intp), axis=2)
+        values[:, :, [name not in self.variables for name in variables]] = np.nan
+        return replace(self, values=values, variables=tuple(variables))

@@ -1,0 +1,76 @@
+"""The mapping between a grid's indices, instants and the local clock."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from airahead.data.durations import DAY, HOUR
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Regular steps from `start`, which is in UTC or has no zone. Daily steps follow the local calendar."""
+
+    start: datetime
+    step: timedelta
+    timezone: str | None = None
+
+    @property
+    def has_calendar(self) -> bool:
+        """Whether days can be told apart: UTC stamps alone do not say when the local day begins."""
+        return self.timezone is not None or self.start.tzinfo is None
+
+    @property
+    def steps_per_day(self) -> int:
+        return DAY // self.step
+
+    def at(self, indices: ArrayLike) -> pl.Series:
+        """The start of each of these steps, typed like `Readings.table["time"]`. Any integer is an index."""
+        offsets = pl.Series("time", np.asarray(indices, np.int64) * np.timedelta64(self.step, "us"))
+        if not self._by_local_days:
+            return (offsets + self.start).alias("time")
+        midnights = offsets + self._local_start
+        # Where the clocks jump at midnight, the day starts an hour later.
+        first, second = (
+            (midnights + shift).dt.replace_time_zone(self.timezone, ambiguous="earliest", non_existent="null")
+            for shift in (timedelta(0), HOUR)
+        )
+        return first.fill_null(second).dt.convert_time_zone("UTC").alias("time")
+
+    def time(self, index: int) -> datetime:
+        instant: datetime = self.at([index])[0]
+        return instant
+
+    def indices(self, times: pl.Series) -> NDArray[np.int64]:
+        """The step that each time falls in."""
+        elapsed = self.local(times) - self._local_start if self._by_local_days else times - self.start
+        return elapsed.dt.total_microseconds().to_numpy() // (self.step // timedelta(microseconds=1))
+
+    def index(self, time: datetime) -> int:
+        return int(self.indices(pl.Series([time]))[0])
+
+    def local(self, times: pl.Series) -> pl.Series:
+        """What the local clock read at these times, without a zone; UTC where no local clock is known."""
+        if self.timezone is not None and self.start.tzinfo is not None:
+            times = times.dt.convert_time_zone(self.timezone)
+        return times.dt.replace_time_zone(None)
+
+    def spell(self, index: int) -> str:
+        """A step's start for people: on the local clock, which is named."""
+        clock = "" if self.start.tzinfo is None else f" {self.timezone or 'UTC'}"
+        return f"{self.local(self.at([index]))[0]:%Y-%m-%d %H:%M}{clock}"
+
+    def shifted(self, steps: int) -> "Timeline":
+        return replace(self, start=self.time(steps))
+
+    @property
+    def _by_local_days(self) -> bool:
+        return self.step == DAY and self.timezone is not None and self.start.tzinfo is not None
+
+    @property
+    def _local_start(self) -> datetime:
+        start: datetime = self.local(pl.Series([self.start])).dt.truncate("1d")[0]
+        return start
