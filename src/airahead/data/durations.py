@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from airahead.errors import InputError
 
+MICROSECOND = timedelta(microseconds=1)
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)

@@ -14,6 +14,8 @@ from airahead.data.panel import Floats, Panel
 from airahead.data.quantiles import COLUMNS, from_roots, to_roots, weights_at
 from airahead.data.timeline import Timeline
 
+RECENT_DAYS = 7
+
 
 @dataclass(frozen=True)
 class Skill:
@@ -30,7 +32,7 @@ class Forecast:
     """What one model expects after one origin. A series that was not forecast is NaN throughout."""
 
     recent: Panel
-    """The targets' measurements up to the origin, which is its last step: a day of them at least."""
+    """The targets' measurements up to the origin, which is its last step."""
     mean: Floats
     """`[station, lead, variable]`"""
     quantiles: Floats

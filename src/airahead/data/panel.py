@@ -37,3 +37,18 @@ class Panel:
         values = np.take(self.values, np.array(present, np.intp), axis=2)
         values[:, :, [name not in self.variables for name in variables]] = np.nan
         return replace(self, values=values, variables=tuple(variables))
+
+    def latest(self, origins: NDArray[np.int64]) -> Floats:
+        """`[origin, station, variable]`: the last reading in the 24 hours up to each origin, or NaN.
+
+        This is persistence, and a series is forecast from an origin exactly when it has one.
+        """
+        latest = self.values[origins]
+        for age in range(1, self.timeline.steps_per_day):
+            origin, station, variable = np.nonzero(np.isnan(latest) & (origins >= age)[:, None, None])
+            latest[origin, station, variable] = self.values[origins[origin] - age, station, variable]
+        return latest
+
+    def measured_steps(self) -> NDArray[np.int64]:
+        """The indices of the steps at which anything was measured."""
+        return np.flatnonzero(~np.isnan(self.values).all(axis=(1, 2)))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from airahead.data.durations import DAY, HOUR
+from airahead.data.durations import DAY, HOUR, MICROSECOND
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Timeline:
     def at(self, indices: ArrayLike) -> pl.Series:
         """The start of each of these steps, typed like `Readings.table["time"]`. Any integer is an index."""
         offsets = pl.Series("time", np.asarray(indices, np.int64) * np.timedelta64(self.step, "us"))
-        if not self._by_local_days:
+        if not self.by_local_days:
             return (offsets + self.start).alias("time")
         midnights = offsets + self._local_start
         # Where the clocks jump at midnight, the day starts an hour later.
@@ -46,8 +46,8 @@ class Timeline:
 
     def indices(self, times: pl.Series) -> NDArray[np.int64]:
         """The step that each time falls in."""
-        elapsed = self.local(times) - self._local_start if self._by_local_days else times - self.start
-        return elapsed.dt.total_microseconds().to_numpy() // (self.step // timedelta(microseconds=1))
+        elapsed = self.local(times) - self._local_start if self.by_local_days else times - self.start
+        return (elapsed.dt.total_microseconds() // (self.step // MICROSECOND)).to_numpy()
 
     def index(self, time: datetime) -> int:
         return int(self.indices(pl.Series([time]))[0])
@@ -67,7 +67,7 @@ class Timeline:
         return replace(self, start=self.time(steps))
 
     @property
-    def _by_local_days(self) -> bool:
+    def by_local_days(self) -> bool:
         return self.step == DAY and self.timezone is not None and self.start.tzinfo is not None
 
     @property

@@ -1,0 +1,1 @@
+"""Backtests: how a model would have done."""

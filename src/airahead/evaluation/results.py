@@ -1,0 +1,106 @@
+"""Backtest: forecasts from many origins, beside what was then measured."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from airahead.data.dependence import Dependence
+from airahead.data.durations import DAY, MICROSECOND
+from airahead.data.forecasts import RECENT_DAYS, Forecast, forecast_table
+from airahead.data.panel import Floats, Panel
+from airahead.data.variables import glossary_order
+from airahead.errors import InputError
+from airahead.scores.measures import score
+
+WeatherSource = Literal["none", "forecast", "observed"]
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    """One model's forecasts over a test period. A series that was not forecast from an origin is NaN there."""
+
+    measured: Panel
+    """The targets, over the whole history."""
+    origins: NDArray[np.int64]
+    """Indices into `measured`."""
+    mean: Floats
+    """`[origin, station, lead, variable]`"""
+    quantiles: Floats
+    """`[origin, station, lead, variable, quantile]`"""
+    dependence: Dependence
+    model: str
+    weather: WeatherSource = "none"
+    """With `observed`, every score is an upper bound on what a real weather forecast would give."""
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def observed(self) -> Floats:
+        """Shaped like `mean`; NaN where nothing was measured."""
+        leads = np.arange(1, self.mean.shape[2] + 1)
+        return self.measured.values[self.origins[:, None] + leads].transpose(0, 2, 1, 3)
+
+    @cached_property
+    def persistence(self) -> Floats:
+        """`[origin, station, variable]`"""
+        return self.measured.latest(self.origins)
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The forecast table with `observed`."""
+        return self._cases.drop("persistence")
+
+    def scores(self, *by: Literal["lead", "day", "station"]) -> pl.DataFrame:
+        """Every measure by variable, and further by `lead` (in steps), `day` (of lead, from 1) or `station`."""
+        if unknown := set(by) - {"lead", "day", "station"}:
+            raise InputError(f"Scores cannot be split by {', '.join(unknown)}. Choose from lead, day and station.")
+        if not by:
+            return self._overall
+        step = self.measured.timeline.step
+        lead = ((pl.col("time") - pl.col("origin")).dt.total_microseconds() / (step // MICROSECOND)).round()
+        splits = {"lead": lead.cast(pl.Int32), "day": (lead / (DAY // step)).ceil().cast(pl.Int32)}
+        return self._score(self._cases.with_columns(**{name: splits[name] for name in by if name in splits}), *by)
+
+    @property
+    def relative_mae(self) -> float:
+        """The median's MAE over persistence's with stations pooled, averaged over variables."""
+        return self._average("relative_mae")
+
+    @property
+    def coverage(self) -> float:
+        """The share of measured values within the 80 % interval, averaged over variables."""
+        return self._average("coverage80")
+
+    def forecast_at(self, number: int) -> Forecast:
+        """The forecast from one of `origins`."""
+        stop = int(self.origins[number]) + 1
+        recent = self.measured.between(stop - RECENT_DAYS * self.measured.timeline.steps_per_day, stop)
+        return Forecast(recent, self.mean[number], self.quantiles[number], self.dependence, self.model)
+
+    @cached_property
+    def _cases(self) -> pl.DataFrame:
+        panel = self.measured
+        return forecast_table(
+            panel.timeline,
+            self.origins,
+            panel.stations,
+            panel.variables,
+            self.mean,
+            self.quantiles,
+            observed=self.observed,
+            persistence=np.broadcast_to(self.persistence[:, :, None], self.mean.shape),
+        )
+
+    @cached_property
+    def _overall(self) -> pl.DataFrame:
+        return self._score(self._cases)
+
+    def _score(self, cases: pl.DataFrame, *by: str) -> pl.DataFrame:
+        order = pl.Enum(sorted(self.measured.variables, key=glossary_order))
+        return score(cases.cast({"variable": order}), "variable", *by).cast({"variable": pl.String})
+
+    def _average(self, measure: str) -> float:
+        return float(self._overall.select(pl.col(measure).mean().fill_null(np.nan)).item())

@@ -1,0 +1,120 @@
+"""Graph: tensors laid out in order of evaluation, as plain data."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airahead.graph.backends import NUMPY, Array, Backend
+from airahead.graph.operations import OPERATIONS
+from airahead.graph.tensors import Tensor
+
+Weights = dict[int, Array]
+
+
+@dataclass(frozen=True)
+class Node:
+    """A tensor whose inputs are the positions of earlier nodes."""
+
+    operation: str
+    shape: tuple[int, ...]
+    batched: bool
+    inputs: tuple[int, ...]
+    attributes: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    nodes: tuple[Node, ...]
+    arrays: dict[int, NDArray[np.float32]]
+    """The value of each constant and weight, by its node's position."""
+    outputs: dict[str, int]
+
+    @classmethod
+    def of(cls, **outputs: Tensor) -> "Graph":
+        """All that these tensors depend on. Work that is written twice is done once."""
+        nodes: list[Node] = []
+        arrays: dict[int, NDArray[np.float32]] = {}
+        positions: dict[Tensor, int] = {}
+        known: dict[Hashable, int] = {}
+        pending = list(reversed(outputs.values()))
+        while pending:
+            tensor = pending[-1]
+            if waiting := [source for source in tensor.inputs if source not in positions]:
+                pending.extend(reversed(waiting))
+                continue
+            pending.pop()
+            inputs = tuple(positions[source] for source in tensor.inputs)
+            node = Node(tensor.operation, tensor.shape, tensor.batched, inputs, dict(tensor.attributes))
+            # Two weights that start out alike, or two dropouts of one tensor, are still two.
+            content = None if tensor.value is None else tensor.value.tobytes()
+            key = tensor if tensor.operation in ("weight", "dropout") else (repr(node), content)
+            positions[tensor] = known.setdefault(key, len(nodes))
+            if positions[tensor] == len(nodes):
+                nodes.append(node)
+                if tensor.value is not None:
+                    arrays[positions[tensor]] = tensor.value
+        return cls(tuple(nodes), arrays, {name: positions[tensor] for name, tensor in outputs.items()})
+
+    def tensors(self) -> dict[str, Tensor]:
+        """The outputs as tensors again, to prune or to build on."""
+        built: list[Tensor] = []
+        for position, node in enumerate(self.nodes):
+            inputs = tuple(built[source] for source in node.inputs)
+            value = self.arrays.get(position)
+            built.append(Tensor(node.operation, node.shape, node.batched, inputs, node.attributes, value))
+        return {name: built[position] for name, position in self.outputs.items()}
+
+    @cached_property
+    def inputs(self) -> dict[str, tuple[int, ...]]:
+        """Each input's shape, without the batch axis."""
+        shapes: dict[str, tuple[int, ...]] = {}
+        for node in self.nodes:
+            if node.operation == "input" and shapes.setdefault(node.attributes["name"], node.shape) != node.shape:
+                raise ValueError(f"the input {node.attributes['name']} is asked for in two shapes")
+        return shapes
+
+    @property
+    def weights(self) -> Weights:
+        return {position: array for position, array in self.arrays.items() if self._is_weight(position)}
+
+    @property
+    def parameters(self) -> int:
+        return sum(array.size for array in self.weights.values())
+
+    def starting_weights(self, random: np.random.Generator) -> Weights:
+        return {
+            position: start + self.nodes[position].attributes["spread"] * random.standard_normal(start.shape, "f")
+            for position, start in self.weights.items()
+        }
+
+    def with_weights(self, weights: Weights) -> "Graph":
+        trained = {position: np.asarray(array, np.float32) for position, array in weights.items()}
+        return replace(self, arrays=self.arrays | trained)
+
+    def evaluate(
+        self, inputs: Mapping[str, Array], backend: Backend = NUMPY, weights: Weights | None = None
+    ) -> dict[str, Array]:
+        """Run the graph on a batch, with its own weights unless others are given."""
+        values: dict[int, Array] = self.arrays | (weights or {})
+        for position, node in enumerate(self.nodes):
+            if node.operation == "input":
+                values[position] = inputs[node.attributes["name"]]
+            elif node.inputs:
+                sources = (values[source] for source in node.inputs)
+                values[position] = OPERATIONS[node.operation](backend, *sources, **node.attributes)
+                for source in set(node.inputs):
+                    if self._last_use[source] == position:
+                        del values[source]
+        return {name: values[position] for name, position in self.outputs.items()}
+
+    def _is_weight(self, position: int) -> bool:
+        return self.nodes[position].operation == "weight"
+
+    @cached_property
+    def _last_use(self) -> dict[int, int]:
+        last = {source: position for position, node in enumerate(self.nodes) for source in node.inputs}
+        return last | dict.fromkeys(self.outputs.values(), len(self.nodes))

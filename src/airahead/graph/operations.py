@@ -1,0 +1,175 @@
+"""Every operation's meaning, written once for both array libraries.
+
+An operation takes the backend, its input arrays and its attributes. Channels come last, and axes count from the end
+so that they mean the same with and without a batch.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from airahead.graph.backends import Array, Backend
+
+OPERATIONS: dict[str, Callable[..., Array]] = {}
+
+
+def _operation(function: Callable[..., Array]) -> Callable[..., Array]:
+    OPERATIONS[function.__name__] = function
+    return function
+
+
+def _from_namespace(name: str) -> Callable[..., Array]:
+    return lambda backend, *arrays, **attributes: getattr(backend.xp, name)(*arrays, **attributes)
+
+
+OPERATIONS.update(
+    (name, _from_namespace(name))
+    for name in (
+        *("add", "subtract", "multiply", "divide", "maximum", "minimum", "matmul"),
+        *("abs", "sqrt", "exp", "log", "sin", "cos", "tanh"),
+        *("sum", "mean", "max", "cumsum"),
+    )
+)
+
+
+@_operation
+def linear(backend: Backend, x: Array) -> Array:
+    return x
+
+
+@_operation
+def relu(backend: Backend, x: Array) -> Array:
+    return backend.xp.maximum(x, 0)
+
+
+@_operation
+def sigmoid(backend: Backend, x: Array) -> Array:
+    # Unlike 1 / (1 + exp(-x)), this cannot overflow.
+    return 0.5 + 0.5 * backend.xp.tanh(0.5 * x)
+
+
+@_operation
+def softplus(backend: Backend, x: Array) -> Array:
+    return backend.xp.logaddexp(x, 0)
+
+
+@_operation
+def softmax(backend: Backend, x: Array) -> Array:
+    powers = backend.xp.exp(x - x.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+@_operation
+def normalise(backend: Backend, x: Array, *, epsilon: float) -> Array:
+    centred = x - x.mean(axis=-1, keepdims=True)
+    return centred / backend.xp.sqrt((centred * centred).mean(axis=-1, keepdims=True) + epsilon)
+
+
+@_operation
+def select(backend: Backend, x: Array, *, axis: int, indices: Sequence[int]) -> Array:
+    contiguous = list(indices) == list(range(indices[0], indices[-1] + 1))
+    chosen = slice(indices[0], indices[-1] + 1) if contiguous else np.array(indices)
+    return x[(..., chosen, *[slice(None)] * (-1 - axis))]
+
+
+@_operation
+def reshape(backend: Backend, x: Array, *, axes: int, shape: Sequence[int]) -> Array:
+    return x.reshape(*x.shape[: x.ndim - axes], *shape)
+
+
+@_operation
+def transpose(backend: Backend, x: Array, *, axes: Sequence[int]) -> Array:
+    return backend.xp.swapaxes(x, *axes)
+
+
+@_operation
+def concat(backend: Backend, *arrays: Array, axis: int) -> Array:
+    return backend.xp.concatenate(arrays, axis=axis)
+
+
+@_operation
+def dropout(backend: Backend, x: Array, *, rate: float) -> Array:
+    if backend.random is None:
+        return x
+    return x * (backend.random.random(x.shape) >= rate) / (1 - rate)
+
+
+@_operation
+def thin(backend: Backend, x: Array, *, axis: int) -> Array:
+    return x if backend.leads is None else backend.xp.take(x, backend.leads, axis=axis, mode="clip")
+
+
+@_operation
+def dense(backend: Backend, x: Array, kernel: Array, bias: Array) -> Array:
+    return (x.reshape(-1, x.shape[-1]) @ kernel + bias).reshape(*x.shape[:-1], kernel.shape[-1])
+
+
+def _taps(x: Array, size: Sequence[int], stride: Sequence[int]) -> list[Array]:
+    """For each position in a sliding window over the axes before the channels, what passes under it."""
+    lengths = x.shape[-1 - len(size) : -1]
+    slices = [
+        [slice(tap, length - width + tap + 1, step) for tap in range(width)]
+        for length, width, step in zip(lengths, size, stride, strict=True)
+    ]
+    return [x[(..., *position, slice(None))] for position in product(*slices)]
+
+
+@_operation
+def conv(
+    backend: Backend, x: Array, kernel: Array, bias: Array, *, stride: Sequence[int], padding: Sequence[Sequence[int]]
+) -> Array:
+    # As one matrix product: on a CPU, and at these sizes, that is far faster than a convolution routine.
+    padded = backend.xp.pad(x, [(0, 0), *map(tuple, padding), (0, 0)])
+    columns = backend.xp.concatenate(_taps(padded, kernel.shape[:-2], stride), axis=-1)
+    return dense(backend, columns, kernel.reshape(-1, kernel.shape[-1]), bias)
+
+
+@_operation
+def pool(backend: Backend, x: Array, *, size: Sequence[int], stride: Sequence[int], reduction: str) -> Array:
+    return OPERATIONS[reduction](backend, backend.xp.stack(_taps(x, size, stride)), axis=0)
+
+
+def _recur(backend: Backend, cell: Callable[..., Any], states: int, drive: Array, recurrent: Array) -> Array:
+    """Run `cell(drive, *state) -> state` along time from zeros; a state's first part is the output."""
+
+    def step(state: Any, item: Array) -> tuple[Any, Array]:
+        state = cell(item, *state)
+        return state, state[0]
+
+    start = (backend.xp.zeros((len(drive), len(recurrent)), drive.dtype),) * states
+    return backend.scan(step, start, drive.swapaxes(0, 1))[1].swapaxes(0, 1)
+
+
+@_operation
+def rnn(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array, *, activation: str) -> Array:
+    def cell(drive: Array, hidden: Array) -> tuple[Array]:
+        return (OPERATIONS[activation](backend, drive + hidden @ recurrent),)
+
+    return _recur(backend, cell, 1, dense(backend, x, kernel, bias), recurrent)
+
+
+@_operation
+def lstm(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array, *, activation: str) -> Array:
+    """Gates in the order input, forget, candidate, output."""
+    squash = OPERATIONS[activation]
+
+    def cell(drive: Array, hidden: Array, memory: Array) -> tuple[Array, Array]:
+        admit, keep, candidate, show = backend.xp.split(drive + hidden @ recurrent, 4, axis=-1)
+        memory = sigmoid(backend, keep) * memory + sigmoid(backend, admit) * squash(backend, candidate)
+        return sigmoid(backend, show) * squash(backend, memory), memory
+
+    return _recur(backend, cell, 2, dense(backend, x, kernel, bias), recurrent)
+
+
+@_operation
+def gru(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array, *, activation: str) -> Array:
+    """Gates in the order update, reset, candidate. The reset follows the product, so `bias` has two rows."""
+
+    def cell(drive: Array, hidden: Array) -> tuple[Array]:
+        now, before = (backend.xp.split(part, 3, axis=-1) for part in (drive, hidden @ recurrent + bias[1]))
+        keep, reset = sigmoid(backend, now[0] + before[0]), sigmoid(backend, now[1] + before[1])
+        return (keep * hidden + (1 - keep) * OPERATIONS[activation](backend, now[2] + reset * before[2]),)
+
+    return _recur(backend, cell, 1, dense(backend, x, kernel, bias[0]), recurrent)

@@ -1,0 +1,145 @@
+"""Tensor: the handle that an architecture computes with. Nothing runs until a Graph is made of it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from airahead.graph.backends import NUMPY
+from airahead.graph.operations import OPERATIONS
+
+_ELEMENT_WISE = ("add", "subtract", "multiply", "divide", "maximum", "minimum")
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    """The float32 result of `operation` on `inputs`. `shape` leaves out the batch axis."""
+
+    operation: str
+    shape: tuple[int, ...]
+    batched: bool
+    inputs: tuple["Tensor", ...] = field(default=(), repr=False)
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    value: NDArray[np.float32] | None = field(default=None, repr=False)
+
+    # Makes `array * tensor` ask the tensor.
+    __array_ufunc__ = None
+
+    def __add__(self, other: "Operand") -> "Tensor":
+        return apply("add", self, other)
+
+    def __sub__(self, other: "Operand") -> "Tensor":
+        return apply("subtract", self, other)
+
+    def __rsub__(self, other: "Operand") -> "Tensor":
+        return apply("subtract", other, self)
+
+    def __mul__(self, other: "Operand") -> "Tensor":
+        return apply("multiply", self, other)
+
+    def __truediv__(self, other: "Operand") -> "Tensor":
+        return apply("divide", self, other)
+
+    def __matmul__(self, other: "Operand") -> "Tensor":
+        return apply("matmul", self, other)
+
+    def __rmatmul__(self, other: "Operand") -> "Tensor":
+        return apply("matmul", other, self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def map(self, function: str) -> "Tensor":
+        """An activation, `softmax`, or one of abs, sqrt, exp, log, sin and cos."""
+        return apply(function, self)
+
+    def maximum(self, other: "Operand") -> "Tensor":
+        return apply("maximum", self, other)
+
+    def minimum(self, other: "Operand") -> "Tensor":
+        return apply("minimum", self, other)
+
+    def clip(self, low: "Operand", high: "Operand") -> "Tensor":
+        return self.maximum(low).minimum(high)
+
+    def sum(self, axis: int) -> "Tensor":
+        """Like every reduction, this keeps the axis, with length 1."""
+        return apply("sum", self, axis=axis, keepdims=True)
+
+    def mean(self, axis: int) -> "Tensor":
+        return apply("mean", self, axis=axis, keepdims=True)
+
+    def max(self, axis: int) -> "Tensor":
+        return apply("max", self, axis=axis, keepdims=True)
+
+    def cumsum(self, axis: int) -> "Tensor":
+        return apply("cumsum", self, axis=axis)
+
+    def select(self, indices: Iterable[int], axis: int = -1) -> "Tensor":
+        """These positions along an axis; negative ones count from its end."""
+        length = self.shape[axis]
+        chosen = [range(length)[index] for index in indices]
+        return self if chosen == list(range(length)) else apply("select", self, axis=axis, indices=chosen)
+
+    def reshape(self, *shape: int, axes: int | None = None) -> "Tensor":
+        """Give the last `axes` axes, or all but the batch, a new shape."""
+        axes = len(self.shape) if axes is None else axes
+        resolved = np.empty(self.shape[len(self.shape) - axes :], bool).reshape(shape).shape
+        return apply("reshape", self, axes=axes, shape=list(resolved))
+
+    def transpose(self, first: int = -1, second: int = -2) -> "Tensor":
+        return apply("transpose", self, axes=[first, second])
+
+    def expand(self, axis: int) -> "Tensor":
+        """Insert an axis of length 1."""
+        return self.reshape(1, *self.shape[len(self.shape) + axis + 1 :], axes=-1 - axis)
+
+    def thin(self, axis: int = -2) -> "Tensor":
+        """Mark an axis of leads. Training keeps a few of them for each batch; a forecast keeps all."""
+        return apply("thin", self, axis=axis)
+
+
+Operand = Tensor | ArrayLike
+
+
+def placeholder(name: str, *shape: int) -> Tensor:
+    """An input of the graph."""
+    return Tensor("input", shape, True, attributes={"name": name})
+
+
+def constant(value: Operand) -> Tensor:
+    if isinstance(value, Tensor):
+        return value
+    array = np.array(value, np.float32, order="C")
+    return Tensor("constant", array.shape, False, value=array)
+
+
+def weight(start: ArrayLike, spread: float = 0.0) -> Tensor:
+    """A trained array, which begins as `start` plus normal noise of this spread."""
+    array = np.array(start, np.float32, order="C")
+    return Tensor("weight", array.shape, False, attributes={"spread": float(spread)}, value=array)
+
+
+def concat(tensors: Iterable[Tensor], axis: int = -1) -> Tensor:
+    return apply("concat", *tensors, axis=axis)
+
+
+def apply(operation: str, *operands: Operand, **attributes: Any) -> Tensor:
+    """Add an operation. Its shape is found by running it on one case, which also checks that the shapes fit."""
+    inputs = tuple(map(constant, operands))
+    batched = any(tensor.batched for tensor in inputs)
+    rank = max(len(tensor.shape) for tensor in inputs)
+    shapes = " and ".join(str(tensor.shape) for tensor in inputs)
+    if operation in _ELEMENT_WISE and any(tensor.batched and len(tensor.shape) < rank for tensor in inputs):
+        raise ValueError(f"{operation} of shapes {shapes} would broadcast the batch axis; use expand()")
+    if not -rank <= attributes.get("axis", -rank) <= -min(rank, 1):
+        raise ValueError(f"{operation} of {shapes}: axes count from the end, and the batch is not one of them")
+    samples = (np.ones((1,) * tensor.batched + tensor.shape, np.float32) for tensor in inputs)
+    try:
+        with np.errstate(all="ignore"):
+            shape = OPERATIONS[operation](NUMPY, *samples, **attributes).shape
+    except ValueError as error:
+        raise ValueError(f"{operation} does not fit shapes {shapes}: {error}") from error
+    return Tensor(operation, shape[batched:], batched, inputs, attributes)
