@@ -20,6 +20,9 @@ class Dependence:
     correlation: Floats
     """`[variable, variable]`, positive definite."""
 
+    def select(self, variables: list[int]) -> "Dependence":
+        return Dependence(self.memories, self.shares[:, variables], self.correlation[np.ix_(variables, variables)])
+
     def draw(self, count: int, leads: int, seed: int) -> Floats:
         """`[path, lead, variable]` standard normal scores. Paths come in mirrored pairs, which steadies means."""
         random = np.random.default_rng(seed)

@@ -34,7 +34,7 @@ def grid(readings: Readings, step: timedelta, variables: Sequence[str] | None = 
         )
     table = readings.table.with_columns(index=timeline.indices(readings.table["time"]))
     if not (timeline.at(np.arange(steps)).gather(table["index"]) == table["time"]).all():
-        table = _aggregate(table, step)
+        table = aggregate(table, step)
     if not set(readings.variables) <= set(variables):
         table = table.filter(pl.col("variable").is_in([name for name in variables if name in readings.variables]))
     values = np.full(shape, np.nan, np.float32)
@@ -57,7 +57,8 @@ def _timeline(readings: Readings, step: timedelta) -> Timeline:
     return Timeline(first - (local - datetime.min) % step, step, readings.timezone)
 
 
-def _aggregate(table: pl.DataFrame, step: timedelta) -> pl.DataFrame:
+def aggregate(table: pl.DataFrame, step: timedelta) -> pl.DataFrame:
+    """Rows sorted as Readings are, with the `index` of their step, to one row for each complete step."""
     value, variable, gap = pl.col("value"), pl.col("variable").cast(pl.String), pl.col("gap")
     # A reading stands for the series' recent usual gap, so a logger may change its pace.
     pace = gap.rolling_quantile(0.5, "lower", _GAPS_REMEMBERED, min_samples=1).backward_fill(1)

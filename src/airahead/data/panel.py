@@ -49,6 +49,9 @@ class Panel:
             latest[origin, station, variable] = self.values[origins[origin] - age, station, variable]
         return latest
 
+    def any_measured(self, *axes: int) -> NDArray[np.bool_]:
+        """Whether anything was measured along these axes."""
+        return ~np.asarray(np.isnan(self.values).all(axis=axes))
+
     def measured_steps(self) -> NDArray[np.int64]:
-        """The indices of the steps at which anything was measured."""
-        return np.flatnonzero(~np.isnan(self.values).all(axis=(1, 2)))
+        return np.flatnonzero(self.any_measured(1, 2))

@@ -1,13 +1,17 @@
 """Readings: every measurement as one row of a long table, in one unit per variable."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
+from airahead.data.durations import HOUR
 from airahead.data.stations import Station
+from airahead.data.timeline import Timeline
 from airahead.data.variables import describe, glossary_order
+from airahead.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,5 +58,31 @@ class Readings:
 
         return tuple(name for name in self.stations if is_room(self.places.get(name, Station(name))))
 
+    @property
+    def span(self) -> tuple[datetime, datetime]:
+        """The first and the last stamp."""
+        return self.table.select(first=pl.col("time").min(), last=pl.col("time").max()).row(0)
+
+    def moment(self, value: str | date, option: str) -> datetime:
+        """A time that a user gave, typed like the readings' own. Without an offset it is on the local clock."""
+        try:
+            time = datetime.fromisoformat(str(value).strip())
+        except ValueError:
+            raise InputError(f"{option} {value}: not a time. Write it like 2016-03-21 or 2016-03-21T08:00.") from None
+        if self.zoned:
+            return time.replace(tzinfo=time.tzinfo or ZoneInfo(self.timezone or "UTC")).astimezone(UTC)
+        if time.tzinfo is not None:
+            raise InputError(
+                f"{option} {value}: has an offset, but the stamps in {self.source} have no zone. "
+                "Give --timezone, or leave the offset out."
+            )
+        return time
+
+    def spell(self, time: datetime) -> str:
+        return Timeline(time, HOUR, self.timezone).spell(0)
+
     def before(self, time: datetime) -> "Readings":
         return replace(self, table=self.table.filter(pl.col("time") < time))
+
+    def since(self, time: datetime) -> "Readings":
+        return replace(self, table=self.table.filter(pl.col("time") >= time))

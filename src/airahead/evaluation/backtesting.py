@@ -1,0 +1,101 @@
+"""Replaying a test period, origin by origin, with only what each origin could have known."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+
+from airahead.data.durations import format_duration
+from airahead.data.readings import Readings
+from airahead.data.timeline import Timeline
+from airahead.errors import InputError
+from airahead.evaluation.results import Backtest, WeatherSource
+from airahead.models.application import Application, weather_notes
+from airahead.models.catalogue import Model
+from airahead.models.forecaster import Forecaster
+from airahead.models.options import ModelOptions
+from airahead.models.weather import observed_runs
+from airahead.progress import Progress, silent
+from airahead.training.fitting import fit
+
+MAX_ROWS = 200_000_000
+
+
+def replay(
+    readings: Readings,
+    model: Model | Forecaster,
+    options: ModelOptions,
+    test_from: datetime,
+    every: timedelta | None = None,
+    weather: pl.DataFrame | None = None,
+    observed_weather: bool = False,
+    progress: Progress = silent,
+) -> Backtest:
+    """Fit on what came before `test_from`, unless the model is fitted already, and forecast from there on."""
+    if observed_weather and weather is not None:
+        raise InputError("--observed-weather stands in for a weather forecast. Give either it or --weather.")
+    before = readings.before(test_from)
+    if before.table.height in (0, readings.table.height):
+        first, last = (readings.spell(time) for time in readings.span)
+        raise InputError(f"{readings.source}: runs from {first} to {last}. Give a --test-from between the two.")
+    if isinstance(model, Model):
+        model = fit(before, model, options, weather, progress)
+    else:
+        _check_unseen(model, readings, test_from)
+    applied = Application.of(model, readings, options, before)
+    measured = applied.measured
+    timeline = measured.timeline
+    origins = _origins(timeline, int(measured.measured_steps().max(initial=0)), test_from, every, applied.leads)
+    if not len(origins):
+        raise InputError(
+            f"{readings.source}: less than one horizon ({format_duration(applied.leads * timeline.step)}) of readings "
+            "follows --test-from. Give an earlier one, or a shorter --horizon."
+        )
+    if len(origins) * model.layout.leads * measured.values[0].size > MAX_ROWS:
+        raise InputError(
+            f"{readings.source}: {len(origins):,} origins make more than {MAX_ROWS:,} forecast rows. "
+            "Give a longer --every or a later --test-from."
+        )
+
+    notes = list(applied.notes)
+    source: WeatherSource = "none"
+    runs = None
+    if model.reads_weather and observed_weather:
+        names = ["" if name in model.layout.targets else name for name in model.layout.weather]
+        source, runs = "observed", observed_runs(applied.panel, names, applied.surroundings)
+        notes.append("The weather that really came stood in for its forecast, so these scores are an upper bound.")
+    elif model.reads_weather and weather is not None:
+        source, runs = "forecast", applied.issued_weather(weather)
+    if observed_weather or weather is not None:
+        notes += weather_notes(model, runs, origins, applied.leads)
+    mean, quantiles = applied.predict(origins, runs, progress)
+    result = Backtest(measured, origins, mean, quantiles, applied.dependence, model.name, source, tuple(notes))
+    if np.isnan(mean + result.observed).all():
+        raise InputError(
+            f"{readings.source}: nothing that was forecast after --test-from was then measured. "
+            "Give another --test-from, or a shorter --every."
+        )
+    return result
+
+
+def _check_unseen(model: Forecaster, readings: Readings, test_from: datetime) -> None:
+    until = readings.moment(model.trained_until, model.source)
+    if until > test_from:
+        raise InputError(
+            f"{model.source}: trained on readings up to {readings.spell(until)}, so it has seen the test period. "
+            "Give a --test-from at or after that, or train it again with --until."
+        )
+
+
+def _origins(
+    timeline: Timeline, last: int, test_from: datetime, every: timedelta | None, leads: int
+) -> np.typing.NDArray[np.int64]:
+    """From the step before `test_from`, for as long as the whole horizon fits."""
+    if every is not None and every % timeline.step:
+        raise InputError(
+            f"--every {format_duration(every)}: not a whole number of steps. "
+            f"Give a multiple of {format_duration(timeline.step)}."
+        )
+    # A step that straddles `test_from` was partly fitted on, so the test begins with the next.
+    first = timeline.index(test_from - timedelta.resolution)
+    return np.arange(first, last - leads + 1, timeline.steps_per_day if every is None else every // timeline.step)

@@ -1,0 +1,31 @@
+"""Running a graph on many cases with NumPy, a cache-sized batch at a time."""
+
+from collections.abc import Callable
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airahead.graph.graphs import Graph
+from airahead.models.cases import Batch, Cases
+
+_BATCH_CELLS = 250_000
+
+
+def run(
+    graph: Graph,
+    cases: Cases,
+    origins: NDArray[np.int64],
+    stations: NDArray[np.int64],
+    change: Callable[[Batch], Batch] = lambda batch: batch,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Batch:
+    """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
+    size = max(1, _BATCH_CELLS // max(prod(node.shape) for node in graph.nodes if node.batched))
+    outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
+    for start in range(0, len(origins), size):
+        part = slice(start, start + size)
+        for name, values in graph.evaluate(change(cases.gather(graph.inputs, origins[part], stations[part]))).items():
+            outputs[name][part] = values
+        progress(min(1, part.stop / len(origins)))
+    return outputs

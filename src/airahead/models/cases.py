@@ -1,0 +1,70 @@
+"""Cases: a history from which any station's inputs at any origin are gathered by index."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from airahead.data.panel import Panel
+from airahead.graph.backends import Array
+from airahead.models.layout import Layout
+from airahead.models.surroundings import Surroundings
+from airahead.models.weather import Runs
+
+Batch = dict[str, Array]
+"""A graph's inputs by name. Each series is 0 where unmeasured and has a `NAME_mask` that is 1 where measured."""
+
+
+class Cases(NamedTuple):
+    """Series are `[station, time, variable]`, so that a window lies in one piece. A tuple, so that JAX takes it."""
+
+    window: Array
+    neighbours: Array
+    observed: Array
+    clock: Array
+    """`[time, 3]` on the local clock: the hour of the day, the weekday (Monday is 0) and the day of the year."""
+    weather: Runs | None = None
+    hindsight: Runs | None = None
+    """In training only: the weather that came, from which forecasts of it are made up."""
+
+    @classmethod
+    def of(cls, panel: Panel, layout: Layout, surroundings: Surroundings, weather: Runs | None) -> "Cases":
+        window, observed = (
+            np.ascontiguousarray(panel.select(variables).values.swapaxes(0, 1))
+            for variables in (layout.inputs, layout.targets)
+        )
+        local = panel.timeline.local(panel.timeline.at(np.arange(len(panel) + layout.leads))).dt
+        hour = local.hour() + local.minute() / 60
+        clock = pl.DataFrame({"hour": hour, "weekday": local.weekday() - 1, "day": local.ordinal_day()})
+        neighbours = surroundings.neighbourhood(observed, panel.stations)
+        return cls(window, neighbours, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
+
+    def gather(
+        self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array, xp: Any = np
+    ) -> Batch:
+        """The inputs of these shapes. Only `observed`, the clock and the weather lie after an origin."""
+        batch: Batch = {}
+
+        def add(name: str, series: Array, rows: Array, first: Array, length: int) -> None:
+            steps = first[:, None] + xp.arange(length)
+            inside = (steps >= 0) & (steps < series.shape[1]) & (rows >= 0)[:, None]
+            flat = xp.where(inside, rows[:, None] * series.shape[1] + steps, 0)
+            values = xp.take(series.reshape(-1, series.shape[2]), flat, axis=0, mode="clip")
+            measured = inside[..., None] & ~xp.isnan(values)
+            batch[name], batch[f"{name}_mask"] = xp.where(measured, values, 0), measured.astype(np.float32)
+
+        for name in ("window", "neighbours"):
+            if name in shapes:
+                add(name, getattr(self, name), stations, origins + 1 - shapes[name][0], shapes[name][0])
+        if "observed" in shapes:
+            add("observed", self.observed, stations, origins + 1, shapes["observed"][0])
+        if "clock" in shapes:
+            batch["clock"] = self.clock[origins[:, None] + 1 + xp.arange(shapes["clock"][0])]
+        if "weather" in shapes:
+            batch["weather"] = batch["weather_mask"] = xp.zeros((len(origins), *shapes["weather"]), np.float32)
+            for name, runs in (("weather", self.weather), ("hindsight", self.hindsight)):
+                if runs is not None:
+                    rows = xp.where(runs.site[stations] < 0, -1, runs.first_row[origins] + runs.site[stations])
+                    add(name, runs.values, rows, runs.age[origins] + 1, shapes["weather"][0])
+        return batch

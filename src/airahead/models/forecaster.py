@@ -1,0 +1,127 @@
+"""Forecaster: a fitted, calibrated model that speaks physical units."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airahead.data.dependence import Dependence
+from airahead.data.durations import DAY, format_duration
+from airahead.data.forecasts import Skill
+from airahead.data.panel import Floats, Panel
+from airahead.data.quantiles import LEVELS
+from airahead.data.stations import Station
+from airahead.graph.graphs import Graph, Node
+from airahead.models.batches import run
+from airahead.models.cases import Cases
+from airahead.models.layout import Layout
+from airahead.models.modelfile import read_model, write_model
+from airahead.models.surroundings import Surroundings
+from airahead.models.weather import Runs
+from airahead.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecaster:
+    """Made by `airahead.train` or `airahead.load`, and used by `airahead.forecast` and `airahead.backtest`."""
+
+    name: str
+    layout: Layout
+    graph: Graph
+    """From raw readings and their masks to the calibrated `mean` and `quantiles`."""
+    dependence: Dependence
+    surroundings: Surroundings
+    timezone: str | None
+    trained_until: datetime
+    """The end of the last interval that the fit saw; without a zone if the training data had none."""
+    skill: tuple[Skill, ...]
+    notes: tuple[str, ...]
+    """What the fit assumed or decided."""
+    source: str = "the model"
+    """What messages call this model: its file, if it came from one."""
+
+    def __repr__(self) -> str:
+        targets, step = ", ".join(self.layout.targets), format_duration(self.layout.step)
+        return f"<Forecaster {self.name}: {targets}, every {step} for {format_duration(self.horizon)}>"
+
+    @property
+    def horizon(self) -> timedelta:
+        return self.layout.leads * self.layout.step
+
+    @property
+    def reads_weather(self) -> bool:
+        return "weather" in self.graph.inputs
+
+    def predict(
+        self,
+        past: Panel,
+        origins: NDArray[np.int64],
+        surroundings: Surroundings,
+        weather: Runs | None = None,
+        progress: Progress = silent,
+    ) -> tuple[Floats, Floats]:
+        """The mean `[origin, station, lead, target]`, and the quantiles with one axis more.
+
+        Each origin reads `past` up to itself; only the calendar and `weather` reach beyond it. A series with no
+        reading in the 24 hours up to an origin is NaN there.
+        """
+        layout = self.layout
+        alive = ~np.isnan(past.select(layout.targets).latest(origins))
+        origin, station = np.nonzero(alive.any(axis=2))
+        if self.timezone is None and self.trained_until.tzinfo is not None and layout.step < DAY:
+            # The daily cycle was learned on the UTC clock.
+            past = replace(past, timeline=replace(past.timeline, timezone=None))
+        cases = Cases.of(past, layout, surroundings, weather)
+        outputs = run(self.graph, cases, origins[origin], station, progress=partial(progress, "Forecasting"))
+        mean = np.full((*alive.shape[:2], layout.leads, len(layout.targets)), np.nan, np.float32)
+        quantiles = np.full((*mean.shape, len(LEVELS)), np.nan, np.float32)
+        mean[origin, station], quantiles[origin, station] = outputs["mean"], outputs["quantiles"].swapaxes(2, 3)
+        for array in (mean, quantiles):
+            array.swapaxes(2, 3)[~alive] = np.nan
+        return mean, quantiles
+
+    def save(self, path: str | Path) -> None:
+        description = {
+            "name": self.name,
+            "layout": asdict(self.layout) | {"step": self.layout.step.total_seconds()},
+            "nodes": [asdict(node) for node in self.graph.nodes],
+            "outputs": self.graph.outputs,
+            "places": [asdict(place) for place in self.surroundings.places.values()],
+            "neighbours": self.surroundings.neighbours,
+            "timezone": self.timezone,
+            "trained_until": self.trained_until.isoformat(),
+            "skill": [asdict(skill) for skill in self.skill],
+            "notes": self.notes,
+        }
+        arrays = {f"node.{position}": array for position, array in self.graph.arrays.items()}
+        write_model(Path(path), description, arrays | asdict(self.dependence))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Forecaster":
+        description, arrays = read_model(Path(path))
+        layout = _with_tuples(description["layout"])
+        layout |= {name: _with_tuples(layout[name]) for name in ("scales", "weather")}
+        layout["step"] = timedelta(seconds=layout["step"])
+        nodes = tuple(Node(**_with_tuples(node)) for node in description["nodes"])
+        values = {int(name[5:]): arrays.pop(name) for name in list(arrays) if name.startswith("node.")}
+        places = {place["name"]: Station(**place) for place in description["places"]}
+        return cls(
+            description["name"],
+            Layout(**layout),
+            Graph(nodes, values, description["outputs"]),
+            Dependence(**arrays),
+            Surroundings(places, _with_tuples(description["neighbours"])),
+            description["timezone"],
+            datetime.fromisoformat(description["trained_until"]),
+            tuple(Skill(**skill) for skill in description["skill"]),
+            tuple(description["notes"]),
+            str(path),
+        )
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

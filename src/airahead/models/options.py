@@ -1,0 +1,33 @@
+"""What the user asks of a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from airahead.data.durations import DAY, HOUR, format_duration
+from airahead.errors import InputError
+
+DEFAULT_HORIZON = 48 * HOUR
+LONGEST_HORIZON = 7 * DAY
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """None leaves a choice to the data, or to a model that is already fitted."""
+
+    targets: tuple[str, ...] | None = None
+    inputs: tuple[str, ...] | None = None
+    horizon: timedelta | None = None
+    step: timedelta | None = None
+    seed: int = 0
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.horizon and self.horizon > LONGEST_HORIZON:
+            raise InputError(f"--horizon {format_duration(self.horizon)}: too far ahead. Ask for at most 7d.")
+        if self.seed < 0:
+            raise InputError(f"--seed {self.seed}: a seed is never negative. Give 0 or more.")
+
+    def leads(self, step: timedelta, default: timedelta = DEFAULT_HORIZON) -> int:
+        """The steps that cover the horizon."""
+        return -(-(self.horizon or default) // step)

@@ -1,0 +1,112 @@
+"""Which stations inform one another: outdoor neighbours, and a room's outside."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airahead.data.panel import Floats, Panel
+from airahead.data.readings import Readings
+from airahead.data.stations import Station
+
+NEIGHBOURS = 12
+_FARTHEST_KM = 150
+_EARTH_RADIUS_KM = 6371
+_LEAST_CORRELATION = 0.3
+_CORRELATION_STEPS = 4000
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The stations that a model was trained on. Only they are neighbours, so a newcomer changes no other forecast."""
+
+    places: dict[str, Station]
+    """Each with its `kind` settled."""
+    neighbours: dict[str, tuple[str, ...]]
+
+    @classmethod
+    def of(cls, readings: Readings, targets: Panel) -> "Surroundings":
+        """Neighbours are the nearest stations or, without coordinates, those whose readings move most alike."""
+        places = _settled(readings, readings.stations)
+        measures_target = targets.any_measured(0, 2)
+        outdoors = measures_target & [places[name].kind == "outdoor" for name in targets.stations]
+        candidates = [places[targets.stations[station]] for station in np.flatnonzero(outdoors)]
+        neighbours = _nearest(candidates, candidates)
+        if len(neighbours) < len(candidates):
+            alike = _correlations(targets.values[:: 1 + len(targets) // _CORRELATION_STEPS, outdoors])
+            for place, row in zip(candidates, alike, strict=True):
+                neighbours.setdefault(place.name, _closest(place, candidates, -row, -_LEAST_CORRELATION))
+        return cls(places, neighbours)
+
+    def including(self, readings: Readings) -> "Surroundings":
+        """With these readings' new stations too; they get neighbours if they have coordinates."""
+        new = _settled(readings, [name for name in readings.stations if name not in self.places])
+        candidates = [self.places[name] for name in self.neighbours]
+        outdoors = [place for place in new.values() if place.kind == "outdoor"]
+        return Surroundings(self.places | new, self.neighbours | _nearest(outdoors, candidates))
+
+    def informants(self, station: str) -> tuple[str, ...]:
+        outside = self.outside(station)
+        return self.neighbours.get(station, ()) if outside == station else (outside,) if outside else ()
+
+    def outside(self, station: str) -> str | None:
+        """The station whose weather is this one's: itself, unless it is a room."""
+        place = self.places[station]
+        return station if place.kind == "outdoor" else place.outdoor_station
+
+    def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
+        """`[station, time, variable]` to the mean of what each station's informants measured at each time."""
+        position = {name: rank for rank, name in enumerate(stations)}
+        means = np.full_like(by_station, np.nan)
+        for mean, station in zip(means, stations, strict=True):
+            values = by_station[[position[name] for name in self.informants(station) if name in position]]
+            measured = ~np.isnan(values)
+            counts = measured.sum(axis=0, dtype=np.float32)
+            np.divide(np.where(measured, values, 0).sum(axis=0), counts, out=mean, where=counts > 0)
+        return means
+
+
+def _settled(readings: Readings, names: Collection[str]) -> dict[str, Station]:
+    rooms = set(readings.rooms) if names else set()
+    known: Mapping[str, Station] = readings.places
+    return {
+        name: replace(known.get(name, Station(name)), kind="indoor" if name in rooms else "outdoor") for name in names
+    }
+
+
+def _nearest(places: list[Station], candidates: list[Station]) -> dict[str, tuple[str, ...]]:
+    """Neighbours for those of `places` that have coordinates."""
+    places, candidates = ([place for place in group if place.latitude is not None] for group in (places, candidates))
+    if not places or not candidates:
+        return {}
+    kilometres = _EARTH_RADIUS_KM * np.arccos((_on_globe(places) @ _on_globe(candidates).T).clip(-1, 1))
+    return {
+        place.name: _closest(place, candidates, row, _FARTHEST_KM)
+        for place, row in zip(places, kilometres, strict=True)
+    }
+
+
+def _closest(
+    place: Station, candidates: list[Station], distances: NDArray[np.floating], limit: float
+) -> tuple[str, ...]:
+    ranked = np.argsort(distances, kind="stable")[: NEIGHBOURS + 1]
+    names = [candidates[rank].name for rank in ranked if distances[rank] <= limit]
+    return tuple(name for name in names if name != place.name)[:NEIGHBOURS]
+
+
+def _on_globe(places: list[Station]) -> NDArray[np.float64]:
+    latitude, longitude = np.radians(np.array([(place.latitude, place.longitude) for place in places], float)).T
+    return np.stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)], 1)
+
+
+def _correlations(values: Floats) -> Floats:
+    """Between stations, over the times and variables that both measured."""
+    measured = (~np.isnan(values)).astype(np.float32)
+    counts = measured.sum(axis=0).clip(1)
+    anomalies = np.nan_to_num(values - np.nansum(values, axis=0) / counts)
+    anomalies /= np.sqrt((anomalies**2).sum(axis=0) / counts).clip(1e-6)
+    anomalies, measured = (array.swapaxes(0, 1).reshape(values.shape[1], -1) for array in (anomalies, measured))
+    power = anomalies**2 @ measured.T
+    correlations: Floats = anomalies @ anomalies.T / np.sqrt(power * power.T).clip(1e-6)
+    return correlations

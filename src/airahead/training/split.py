@@ -1,0 +1,51 @@
+"""Split: a history's cases, divided into those to fit on and those held back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from airahead.data.panel import Floats, Panel
+from airahead.models.cases import Cases
+from airahead.models.layout import Layout
+from airahead.scores.splits import held_back
+
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Part:
+    """Pairs of origin and station, in a history whose `observed` holds this part's targets only."""
+
+    cases: Cases
+    origins: Indices
+    stations: Indices
+    days: float
+
+    def sample(self, count: int, random: np.random.Generator) -> "Part":
+        chosen = np.sort(random.choice(len(self.origins), min(count, len(self.origins)), replace=False))
+        return Part(self.cases, self.origins[chosen], self.stations[chosen], self.days)
+
+
+def split(targets: Panel, cases: Cases, layout: Layout) -> tuple[Part, Part]:
+    """The fitted and the held-back part. No target is in both, and each origin's first lead is in its own."""
+    measured = targets.measured_steps()
+    held = held_back(measured, len(targets), layout.leads, layout.steps_per_day)
+    reading = targets.any_measured(2)
+
+    def part(times: NDArray[np.bool_]) -> Part:
+        recent = _any_within(reading, 1 - layout.steps_per_day, 0)
+        ahead = _any_within(reading & times[:, None], 1, layout.leads)
+        origins, stations = np.nonzero((recent & ahead)[:-1] & times[1:, None])
+        observed: Floats = np.where(times[:, None], cases.observed, np.nan)
+        return Part(cases._replace(observed=observed), origins, stations, times[measured].sum() / layout.steps_per_day)
+
+    return part(~held), part(held)
+
+
+def _any_within(flags: NDArray[np.bool_], first: int, last: int) -> NDArray[np.bool_]:
+    """For each step, whether a flag is set from `first` to `last` steps after it."""
+    totals = np.pad(flags.cumsum(axis=0, dtype=np.int32), ((1, 0), (0, 0)))
+    steps = np.arange(len(flags))
+    before, through = (totals[(steps + shift).clip(0, len(flags))] for shift in (first, last + 1))
+    return np.asarray(through > before)
