@@ -16,12 +16,9 @@ from airahead.indices.outlook import FIGURES, daily_outlook
 _PATHS = 100
 _BINS = 10
 # Origins are thinned to about this many forecast values in all, but stay within these bounds.
-_VALUES, _ORIGINS = 700_000, (20, 400)
+_VALUES, _ORIGINS = 500_000, (20, 400)
 _AQI = "aqi"
-_CASE = {
-    "variable": pl.String,
-    **dict.fromkeys(("low", "median", "high", "stated", "measured", "persistence", "repeat"), pl.Float32),
-}
+_COLUMNS = ("low", "median", "high", "stated", "measured", "persistence", "repeat")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +44,14 @@ def daily_reliability(backtest: Backtest) -> DailyReliability:
     """Check `daily_outlook` from origins spread evenly over the backtest."""
     count = min(int(np.clip(_VALUES // backtest.mean[0].size, *_ORIGINS)), len(backtest.origins))
     numbers = np.linspace(0, len(backtest.origins) - 1, count).round().astype(int)
-    found = [cases for number in numbers.tolist() for cases in _cases(backtest, number)]
-    cases = pl.concat([pl.DataFrame(schema=_CASE), *found], rechunk=True).drop_nans()
+    found = [case for number in numbers.tolist() for case in _cases(backtest, number).items()]
+    rows = np.vstack([np.empty((0, len(_COLUMNS))), *(rows for _, rows in found)])
+    variables = pl.Series("variable", [name for name, rows in found for _ in rows], pl.String)
+    cases = pl.DataFrame(rows, _COLUMNS, orient="row").with_columns(variables).drop_nans()
     covered = pl.col("measured").is_between("low", "high").mean()
 
     levels = {figure.variable: level for figure, level in WHO_GUIDELINES.items()}
-    level = pl.col("variable").replace_strict(levels, return_dtype=pl.Float32)
+    level = pl.col("variable").replace_strict(levels, return_dtype=pl.Float64)
     chances = cases.filter(pl.col("variable") != _AQI).with_columns(
         (pl.col("persistence", "repeat") > level).cast(pl.Float64), happened=pl.col("measured") > level
     )
@@ -79,24 +78,24 @@ def daily_reliability(backtest: Backtest) -> DailyReliability:
     )
 
 
-def _cases(backtest: Backtest, number: int) -> list[pl.DataFrame]:
-    """What was stated at one origin beside what came, as a frame for each guideline and one for the AQI."""
+def _cases(backtest: Backtest, number: int) -> dict[str, Floats]:
+    """What was stated at one origin beside what came, as rows of `_COLUMNS` for each guideline and the AQI."""
     forecast = backtest.forecast_at(number)
     outlook = daily_outlook(forecast, _PATHS, seed=number)
     days = Days(forecast.recent, forecast.leads)
     observed = np.where(np.isnan(forecast.mean), np.nan, backtest.observed[number])
     measured = days.figures(FIGURES, observed[:, None])
     baselines = days.figures(FIGURES, _baselines(forecast, backtest.persistence[number]))
-    frames = [
-        _frame(figure.variable, levels, outlook.chances[figure], measured[figure], baselines[figure])
+    cases = {
+        figure.variable: _rows(levels, outlook.chances[figure], measured[figure], baselines[figure])
         for figure, levels in outlook.levels.items()
-    ]
+    }
     if sub_indices := US_AQI.sub_indices(measured):
         # An AQI that lacks one of the forecast's pollutants is another quantity, and would read too low.
         whole = sum(~np.isnan(values) for values in sub_indices.values()) == outlook.rests_on.sum(2, keepdims=True)
         aqi = np.where(whole, US_AQI.value(measured), np.nan)
-        frames.append(_frame(_AQI, outlook.aqi, outlook.category_chance, aqi, US_AQI.value(baselines)))
-    return frames
+        cases[_AQI] = _rows(outlook.aqi, outlook.category_chance, aqi, US_AQI.value(baselines))
+    return cases
 
 
 def _baselines(forecast: Forecast, latest: Floats) -> Floats:
@@ -108,14 +107,13 @@ def _baselines(forecast: Forecast, latest: Floats) -> Floats:
     return np.where(np.isnan(forecast.mean[:, None]), np.nan, paths)
 
 
-def _frame(variable: str, ranges: Floats, stated: Floats, measured: ArrayLike, baselines: ArrayLike) -> pl.DataFrame:
-    columns = np.dstack([ranges, stated, measured, baselines]).reshape(stated.size, -1).T
-    return pl.DataFrame([[variable] * stated.size, *columns], _CASE, orient="col")
+def _rows(*by_station_and_day: ArrayLike) -> Floats:
+    return np.dstack(by_station_and_day).reshape(-1, len(_COLUMNS))
 
 
 def _bins(cases: pl.DataFrame, outcome: str) -> pl.DataFrame:
     # Rounded first, as 0.7 is a little less in float32.
-    number = (pl.col("stated") * _BINS).round(3).floor().clip(upper_bound=_BINS - 1).cast(pl.Float64)
+    number = (pl.col("stated") * _BINS).round(3).floor().clip(upper_bound=_BINS - 1)
     return (
         cases.group_by(low=number / _BINS, high=(number + 1) / _BINS)
         .agg(cases=pl.len(), stated=pl.mean("stated"), observed=pl.mean(outcome))

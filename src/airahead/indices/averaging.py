@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,37 +77,39 @@ class Days:
 
         `futures[station, path, lead, variable]` go on from the measurements. A series' paths share their gaps.
         """
-        found = {}
+        found, windows_of = {}, cache(self._windows)
         for figure in self.possible(wanted):
             column = self._past.variables.index(figure.variable)
             past = self._past.values[:, stations, column].T[..., None]
-            future = futures[..., column].transpose(0, 2, 1)
+            future = np.ascontiguousarray(futures[..., column].transpose(0, 2, 1))
             daily = self._means(self._members, past, future)
             if figure.hours < 24:
-                windows, firsts = self._windows(figure)
+                windows, firsts = windows_of(figure.hours, figure.first_start)
                 means = self._means(windows, past, future)
                 highest = np.stack([np.fmax.reduce(day, axis=1) for day in np.split(means, firsts[1:], axis=1)], axis=1)
                 daily = np.where(np.isnan(daily), np.nan, highest)
             found[figure] = np.where(np.isnan(future[..., :1]).all(axis=1, keepdims=True), np.nan, daily)
         return found
 
-    def _windows(self, figure: Figure) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    def _windows(self, hours: int, first_start: int) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
         """`[window, step]` membership, and each day's first window."""
-        since_first = self._hour - (figure.first_start if self._past.timeline.has_calendar else 0)
+        since_first = self._hour - (first_start if self._past.timeline.has_calendar else 0)
         starts = np.flatnonzero(
             (np.diff(self._elapsed, prepend=-1) > 0)
-            & np.isin(self._day, self._numbers)
+            & self._members.any(axis=0)
             & (since_first >= 0)
-            & (since_first <= 24 - figure.hours)
+            & (since_first <= 24 - hours)
         )
         age = self._elapsed - self._elapsed[starts, None]
-        return (age >= 0) & (age < figure.hours), np.searchsorted(self._day[starts], self._numbers)
+        return (age >= 0) & (age < hours), np.searchsorted(self._day[starts], self._numbers)
 
     def _means(self, members: NDArray[np.bool_], past: Floats, future: Floats) -> Floats:
         """`[station, window, path]` from `[station, step, path]`. The past has one path, and is summed only once."""
         before, after = np.split(members[:, self._known].astype(np.float32), [len(self._past)], axis=1)
         past_known, future_known = ~np.isnan(past), ~np.isnan(future[..., :1])
+        if not future_known.all():
+            future = np.where(future_known, future, 0)
         counts = before @ past_known + after @ future_known
         counts[counts < COMPLETENESS * members.sum(axis=1, keepdims=True)] = np.nan
-        means: Floats = (before @ np.where(past_known, past, 0) + after @ np.where(future_known, future, 0)) / counts
+        means: Floats = (before @ np.where(past_known, past, 0) + after @ future) / counts
         return means

@@ -1,0 +1,1 @@
+"""Forecasts and backtests as single HTML files that work offline."""

@@ -1,0 +1,42 @@
+// Draws each chart as it nears the screen, and works the tabs, the links to stations and the search.
+(() => {
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  document.documentElement.classList.add("scripted");
+
+  function draw(chart) {
+    if (chart.data || !chart.offsetWidth || chart.closest("details:not([open])")) return;
+    const numbers = JSON.parse(chart.querySelector("script").textContent);
+    const { data, layout } = FIGURES[numbers.kind](numbers);
+    Plotly.newPlot(chart, data, layout, { displayModeBar: false, responsive: true });
+    // Plotly does not redraw for the printer, but a drawing with a viewBox scales to the paper.
+    const scalable = () => all(".main-svg", chart).forEach((svg) =>
+      svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`));
+    scalable();
+    chart.on("plotly_afterplot", scalable);
+  }
+
+  const watcher = new IntersectionObserver(
+    (entries) => entries.filter((entry) => entry.isIntersecting).forEach(({ target }) =>
+      target.data ? Plotly.Plots.resize(target) : draw(target)),
+    { rootMargin: "400px" },
+  );
+  all(".chart").forEach((chart) => watcher.observe(chart));
+  addEventListener("beforeprint", () => all(".chart").forEach(draw));
+
+  addEventListener("click", ({ target }) => {
+    const link = target.closest(".overview a");
+    if (link) document.querySelector(link.hash).open = true;
+    const chosen = target.closest(".tabs button");
+    if (!chosen) return;
+    const tabs = all(".tab", chosen.closest(".series"));
+    all("button", chosen.parentNode).forEach((button, at) => {
+      button.setAttribute("aria-pressed", button === chosen);
+      tabs[at].hidden = button !== chosen;
+    });
+  });
+
+  document.getElementById("find")?.addEventListener("input", ({ target }) => {
+    const wanted = target.value.trim().toLowerCase();
+    all("[data-station]").forEach((part) => (part.hidden = !part.dataset.station.toLowerCase().includes(wanted)));
+  });
+})();
