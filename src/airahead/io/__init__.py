@@ -1,0 +1,1 @@
+"""Files and frames to Readings, and tables to files."""

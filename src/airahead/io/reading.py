@@ -1,58 +1,47 @@
 """Files and frames to Readings."""
 
-from pathlib import Path
-from typing import Any, TypeAlias
-
-import polars as pl
-
 from airahead.data.readings import Readings
-from airahead.data.stations import Station
-from airahead.data.variables import glossary_order
+from airahead.data.variables import VARIABLES
+from airahead.errors import InputError
+from airahead.io.gathering import gather
+from airahead.io.layout import entry_for
+from airahead.io.notes import Notes, listed
 from airahead.io.options import ReadOptions
+from airahead.io.sources import Data, data_name
+from airahead.io.spellings import spelled_variable
+from airahead.io.tables import Table
 
-Data: TypeAlias = Any
-_NAMES = {"pm2.5": "pm25", "temp": "temperature", "pres": "pressure", "dewp": "dew_point", "wspm": "wind_speed"}
-_COMPASS = ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"]
-
-
-def _long(data: Data) -> pl.DataFrame:
-    if isinstance(data, list | tuple):
-        return pl.concat([_long(part) for part in data])
-    if not isinstance(data, pl.DataFrame):
-        path = Path(data)
-        if path.is_dir():
-            return _long(sorted(path.glob("*.csv")))
-        if path.suffix == ".parquet":
-            return _long(pl.read_parquet(path))
-        return _long(pl.read_csv(path, null_values="NA", infer_schema_length=None, try_parse_dates=True))
-    frame = data.drop("No", strict=False).rename(lambda name: _NAMES.get(name.lower(), name.lower()))
-    if "year" in frame.columns:
-        frame = frame.with_columns(time=pl.datetime("year", "month", "day", "hour"))
-        frame = frame.drop("year", "month", "day", "hour")
-    if "wd" in frame.columns:
-        degrees = {point: 22.5 * rank for rank, point in enumerate(_COMPASS)}
-        frame = frame.with_columns(wind_direction=pl.col("wd").replace_strict(degrees, default=None)).drop("wd")
-    if "value" not in frame.columns:
-        frame = frame.unpivot(index=["time", "station"])
-    names = pl.col("station", "variable").cast(pl.String)
-    return frame.select("time", names, pl.col("value").cast(pl.Float64)).filter(pl.col("value").is_finite())
+__all__ = ["Data", "read_data"]
 
 
 def read_data(data: Data, options: ReadOptions) -> Readings:
-    """Read every table in `data`."""
-    table = _long(data)
-    time = pl.col("time").dt.cast_time_unit("us")
-    if getattr(table.schema["time"], "time_zone", None):
-        time = time.dt.convert_time_zone("UTC")
-    elif options.timezone:
-        time = time.dt.replace_time_zone(options.timezone).dt.convert_time_zone("UTC")
-    table = table.with_columns(
-        time,
-        pl.col("station").cast(pl.Enum(sorted(table["station"].unique()))),
-        pl.col("variable").cast(pl.Enum(sorted(table["variable"].unique(), key=glossary_order))),
-    )
-    places = {}
-    if options.stations is not None:
-        rows = options.stations if isinstance(options.stations, pl.DataFrame) else pl.read_csv(options.stations)
-        places = {row[0]: Station(*row) for row in rows.select("station", "latitude", "longitude").rows()}
-    return Readings(table.sort("station", "variable", "time"), options.timezone, places)
+    """Read any mix of files, folders, globs, archives and frames. Raises InputError for what cannot be read."""
+    notes = Notes()
+    gathered = gather(data, options, notes, weather=False)
+    _check_options_were_used(gathered.tables, data_name(data))
+    table = gathered.rows.select("time", "station", "variable", "value")
+    readings = Readings(table)
+    if not set(readings.variables) & set(VARIABLES):
+        notes.add(
+            "No column is a known variable, so all keep their own names: {names}. --column NAME=pm25 says what one is.",
+            *readings.variables,
+        )
+    places = gathered.places.stations
+    if places:
+        notes.add("Not in the stations table: {names}.", *(set(readings.stations) - set(places)))
+    return Readings(table, gathered.timezone, places, data_name(data), notes.sentences())
+
+
+def _check_options_were_used(tables: list[Table], source: str) -> None:
+    """A mistyped --column or --unit would otherwise leave the data silently as it was."""
+    labels = sorted({label for table in tables for label in table.labels if label})
+    variables = {values.variable for table in tables for values in table.values}
+    columns = {key: value for table in tables for key, value in table.options.columns.items()}
+    units = {key: value for table in tables for key, value in table.options.units.items()}
+    for option, entries, also in (("--column", columns, set[str]()), ("--unit", units, variables)):
+        for key, value in entries.items():
+            if spelled_variable(key)[0] not in also and not any(entry_for(label, {key: value}) for label in labels):
+                raise InputError(
+                    f"{source}: {option} {key}={value} matches nothing in the data, which has {listed(labels, 30)}. "
+                    "Correct the name or drop the option."
+                )

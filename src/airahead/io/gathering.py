@@ -1,0 +1,80 @@
+"""The path that readings and weather forecasts share: from what the user named to one clean, long table."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from airahead.errors import InputError
+from airahead.io.cells import NotDataError
+from airahead.io.merging import merged
+from airahead.io.naming import with_station_names
+from airahead.io.notes import Notes
+from airahead.io.options import PathOrFrame, ReadOptions
+from airahead.io.places import Places
+from airahead.io.sources import Data, data_name, find_sources
+from airahead.io.tables import Table, read_table
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    rows: pl.DataFrame
+    tables: list[Table]
+    timezone: str | None
+    places: Places
+
+
+def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> Gathered:
+    tables = _read_tables(data, options, notes, weather=weather)
+    _check_one_clock(tables)
+    timezone = _local_clock(tables, options)
+    places = Places()
+    listings: dict[object, PathOrFrame] = {}
+    for listing in (options.stations, *(table.options.stations for table in tables)):
+        if listing is not None:
+            listings[id(listing)] = listing
+    for listing in listings.values():
+        places.add(listing, options.encoding, notes)
+    rows = merged(tables if weather else with_station_names(tables, notes), places.aliases, timezone, notes)
+    if rows.is_empty():
+        raise InputError(
+            f"{data_name(data)}: no measured value was found. {' '.join(notes.sentences())} "
+            "It needs a column of numbers, such as pm25, beside the time.".replace("  ", " ")
+        )
+    return Gathered(rows, tables, timezone, places)
+
+
+def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> list[Table]:
+    tables, reason = [], ""
+    for source in find_sources(data, options, notes):
+        try:
+            tables.append(read_table(source, notes, weather=weather))
+        except NotDataError as error:
+            if not source.found:
+                raise
+            if error.table_like and source.path:
+                notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
+                reason = reason or str(error)
+    if not tables:
+        way = reason or " ".join([*notes.sentences(), "Give CSV or Parquet files, or archives of them."])
+        raise InputError(f"{data_name(data)}: no table of {'weather' if weather else 'readings'} is in it. {way}")
+    return [table for table in tables if table.keys["time"].count()] or tables[:1]
+
+
+def _check_one_clock(tables: list[Table]) -> None:
+    by_zone = {getattr(table.keys["time"].dtype, "time_zone", None): table for table in reversed(tables)}
+    if len(by_zone) > 1:
+        raise InputError(
+            f"{by_zone[None].name}: its times have no UTC offset, and those of {by_zone['UTC'].name} have one. "
+            "Name the clock with --timezone, or with --stamps-zone if it is not the local one."
+        )
+
+
+def _local_clock(tables: list[Table], options: ReadOptions) -> str | None:
+    zones = {table.options.timezone: table.name for table in tables if table.options.timezone}
+    if not options.timezone and len(zones) > 1:
+        (first, one), (second, other), *_ = zones.items()
+        raise InputError(
+            f"{one} is in {first} and {other} in {second}, but readings have one local clock. Choose it with "
+            "--timezone; stamps_zone in a sources file gives one file's stamps another."
+        )
+    return options.timezone or next(iter(zones), None)

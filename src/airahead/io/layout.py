@@ -1,0 +1,126 @@
+"""Which column of a sheet is what: its time, its station, its variables."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from airahead.data.variables import VARIABLES
+from airahead.io.cells import Sheet, as_text
+from airahead.io.spellings import plain, spelled_role, spelled_variable
+from airahead.io.stamps import looks_dated
+
+_TARGET_ROLES = (
+    *("time", "date", "issued", "year", "month", "day", "hour", "minute", "second"),
+    *("station", "variable", "value", "unit", "ignore"),
+)
+CHOSEN = -1
+"""The rank of a column that the user named."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    cells: pl.Series
+    role: str
+    """One of the roles in `spellings`, or "measured"."""
+    rank: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.cells.name
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    columns: list[Column]
+    renames: Mapping[str, str]
+
+    def all(self, *roles: str) -> list[Column]:
+        """The columns with these roles, the likeliest first."""
+        return sorted((column for column in self.columns if column.role in roles), key=lambda column: column.rank)
+
+    def one(self, role: str) -> pl.Series | None:
+        """The likeliest column with this role, preferring one that is not empty."""
+        columns = [column.cells for column in self.all(role)]
+        return next((cells for cells in columns if cells.count()), columns[0] if columns else None)
+
+    def has(self, *roles: str) -> bool:
+        return all(map(self.all, roles))
+
+    def variable(self, label: str) -> tuple[str, str | None]:
+        """The variable that a header or a cell names, after `--column`, and the unit written with it."""
+        name, unit = spelled_variable(label)
+        target = entry_for(label, self.renames)
+        if target is None:
+            return name, unit
+        name, stated = spelled_variable(self.renames[target])
+        brackets = re.search(r"[(\[]([^()\[\]]*[/°%][^()\[\]]*)[)\]]$", label)
+        return name, stated or unit or (brackets and brackets[1])
+
+    @property
+    def known_variables(self) -> list[str]:
+        return [name for column in self.all("measured") if (name := self.variable(column.name)[0]) in VARIABLES]
+
+
+def entry_for(label: str, entries: Mapping[str, str]) -> str | None:
+    """The key of `--column` or `--unit` that means this label: as written, in any case, or without its unit."""
+    if label in entries:
+        return label
+    spellings = {label.casefold(), re.sub(r"\s*[(\[].*", "", label).casefold()}
+    return next((key for key in entries if " ".join(key.split()).casefold() in spellings), None)
+
+
+def find_layout(sheet: Sheet, renames: Mapping[str, str]) -> Layout:
+    """Roles by the user's word, then by the header, then by the cells."""
+    layout = Layout(
+        [_by_header(cells.alias(" ".join(cells.name.split())), renames) for cells in sheet.columns], renames
+    )
+    if not layout.has("year", "month", "day"):
+        layout = _promoted(layout, "date", [c for c in layout.all("day") if looks_dated(c.cells, numbers=True)])
+        if not any(looks_dated(column.cells, numbers=True) for column in layout.all("time", "date", "end")):
+            unnamed = layout.all("measured", "ignore")
+            dated = [column for column in unnamed if column.rank != CHOSEN and _is_time(column)]
+            layout = _promoted(layout, "time", dated if len(dated) == 1 else [])
+    if layout.has("hour") and "max" not in {plain(column.name) for column in layout.columns}:
+        layout = _promoted(layout, "minute", [c for c in layout.all("measured") if plain(c.name) == "min"])
+    if not layout.has("station"):
+        ids = [column for column in layout.all("ignore") if column.rank != CHOSEN and plain(column.name) == "id"]
+        layout = _promoted(layout, "station", [c for c in ids if 0 < 2 * c.cells.n_unique() <= c.cells.count()])
+    return _promoted(layout, "counter", [c for c in layout.all("measured") if _is_counter(c, layout)])
+
+
+def _by_header(cells: pl.Series, renames: Mapping[str, str]) -> Column:
+    if key := entry_for(cells.name, renames):
+        target = renames[key].strip().lower()
+        return Column(cells, target if target in _TARGET_ROLES else "measured", CHOSEN)
+    return Column(cells, *(spelled_role(cells.name) or ("measured", 0)))
+
+
+def _promoted(layout: Layout, role: str, columns: list[Column]) -> Layout:
+    return replace(layout, columns=[replace(c, role=role) if c in columns else c for c in layout.columns])
+
+
+def _is_time(column: Column) -> bool:
+    return (
+        not column.cells.dtype.is_numeric()
+        and looks_dated(column.cells, numbers=False)
+        or (column.name == "t" and looks_dated(column.cells, numbers=True))
+    )
+
+
+def _is_counter(column: Column, layout: Layout) -> bool:
+    """Whether a column spelled like nitric oxide numbers the rows: whole numbers, none twice at one station."""
+    others = "".join(other.name for other in layout.columns if other is not column)
+    if plain(column.name) != "no" or column.rank == CHOSEN or (column.name == "NO" and not others.isupper()):
+        return False
+    cells = as_text(column.cells).drop_nulls()
+    numbers = cells.cast(pl.Int64, strict=False).drop_nulls()
+    if len(numbers) <= 0.5 * len(cells) or cells.str.contains(r"^-|\d[.,]\d").any():
+        return False
+    if column.name.startswith("No") and "No2" not in others:
+        return True
+    stations = layout.one("station")
+    rows = len(numbers) / (1 if stations is None else stations.n_unique())
+    steps = numbers.unique().sort().diff()
+    return rows >= 3 and numbers.n_unique() >= 0.9 * rows and (steps == 1).sum() >= 0.9 * steps.count()

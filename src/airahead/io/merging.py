@@ -1,0 +1,157 @@
+"""Many tables to one row for each station, variable and time, whatever the order of files and rows."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+from airahead.data.units import find_unit
+from airahead.data.variables import VARIABLES, describe, glossary_order
+from airahead.errors import InputError
+from airahead.io.notes import Notes
+from airahead.io.tables import Table
+
+STRAY_GAP = timedelta(days=730)
+STRAY_SHARE = 0.05
+
+
+def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None, notes: Notes) -> pl.DataFrame:
+    """The tables' keys with `variable` and `value`, sorted by station, variable and time. Names are Enums."""
+    _check_own_units(tables)
+    written = {name for table in tables for name in _stations(table)}
+    renames = {name: aliases.get(name, name) for name in written}
+    stations = pl.Enum(sorted(set(renames.values())))
+    endings = _hour_ending(tables, notes)
+    parts = defaultdict(list)
+    for table in tables:
+        station = pl.col("station") if "station" in table.keys.columns else pl.lit(table.station, pl.String)
+        named = station.replace_strict(renames, return_dtype=stations) if written & set(aliases) else station
+        ending = table.options.stamps == "end" or table.headers in endings
+        for values in table.values:
+            parts[values.variable].append(values.rows.with_columns(station=named.cast(stations), ending=ending))
+    series = ["station", "issued"] if "issued" in tables[0].keys.columns else ["station"]
+    cleaner = _Cleaner(series, _stray_days(tables), timezone, notes)
+    names = sorted(parts, key=glossary_order)
+    cleaned = {
+        name: cleaner.cleaned(name, [part.select(*series, "time", "value", "ending") for part in parts.pop(name)])
+        for name in names
+    }
+    variables = pl.Enum([name for name, rows in cleaned.items() if len(rows)])
+    frames = [rows.with_columns(variable=pl.lit(name, variables)) for name, rows in cleaned.items() if len(rows)]
+    if not frames:
+        return pl.DataFrame()
+    table = pl.concat(frames).sort("station", maintain_order=True)
+    return table.with_columns(pl.col("station").cast(pl.Enum(sorted(table["station"].drop_nulls().unique()))))
+
+
+def _stations(table: Table) -> list[str]:
+    if "station" in table.keys.columns:
+        return table.keys["station"].drop_nulls().unique().to_list()
+    return [] if table.station is None else [table.station]
+
+
+def _check_own_units(tables: list[Table]) -> None:
+    """A variable outside the glossary is never converted, so it must come in one unit."""
+    seen: dict[str, tuple[object, str]] = {}
+    for table in tables:
+        for values in table.values:
+            if values.variable not in VARIABLES and values.unit:
+                unit = find_unit(values.unit) or values.unit.casefold()
+                first, spelled = seen.setdefault(values.variable, (unit, values.unit))
+                if first != unit:
+                    raise InputError(
+                        f"{table.name}: {values.variable} comes in both {spelled} and {values.unit}. "
+                        f"Convert one of them, or leave it out with --column '{values.label}=ignore'."
+                    )
+
+
+def _hour_ending(tables: list[Table], notes: Notes) -> set[tuple[str, ...]]:
+    """The headers of the tables whose days run up to 24:00. Files of one layout decide together."""
+    midnights = defaultdict[tuple[str, ...], set[int]](set)
+    for table in tables:
+        midnights[table.headers] |= table.midnights
+    endings = {headers for headers, written in midnights.items() if written == {24}}
+    told = (table.name for table in tables if table.headers in endings and table.options.stamps != "end")
+    notes.add("Days run up to 24:00, so each stamp is read as the end of its interval: {names}.", *told)
+    return endings
+
+
+def _stray_days(tables: list[Table]) -> list[date]:
+    """Days of the small groups of stamps that lie years from all others: an unset clock, or a slip of the finger."""
+    days = pl.concat([table.keys["time"].drop_nulls().dt.date().alias("day").value_counts() for table in tables])
+    group = (pl.col("day").diff() > STRAY_GAP).fill_null(False).cum_sum()
+    size = pl.col("size")
+    sized = days.sort("day").with_columns(group=group).with_columns(size=pl.col("count").sum().over("group"))
+    return sized.filter((size <= STRAY_SHARE * size.max()) | ((size <= 3) & (3 * size <= size.max())))["day"].to_list()
+
+
+@dataclass(frozen=True)
+class _Cleaner:
+    series: list[str]
+    """The columns that tell one variable's series apart."""
+    strays: list[date]
+    timezone: str | None
+    notes: Notes
+
+    def cleaned(self, variable: str, parts: list[pl.DataFrame]) -> pl.DataFrame:
+        rows = pl.concat(parts)
+        if self.strays:
+            stray = rows["time"].dt.date().is_in(self.strays)
+            dropped = rows.filter(stray).drop_nulls("value")["time"]
+            self.notes.add(
+                "Values left out for stamps years away from all the rest: {count} (in {names}).",
+                *dropped.dt.year().unique().cast(pl.String),
+                count=len(dropped),
+            )
+            rows = rows.filter(~stray)
+        if rows["ending"].any() and rows["value"].count():
+            rows = pl.concat([rows.filter(~pl.col("ending")), self._to_starts(variable, rows.filter("ending"))])
+        limits = describe(variable)
+        possible = rows["value"].is_between(limits.low - limits.tolerance, limits.high) & rows["value"].is_finite()
+        self.notes.add("Impossible values left out: {count} ({names}).", variable, count=int((~possible).sum()))
+        return self._one_each(variable, rows.drop("ending").filter(possible))
+
+    def _to_starts(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """Each stamp less its series' commonest step. A series of one row takes that of the others."""
+        stamps = rows.select(*self.series, "time").unique().sort(*self.series, "time")
+        step = pl.col("time").diff().over(self.series).dt.total_milliseconds().alias("step")
+        steps = stamps.select(*self.series, step).filter(pl.col("step") > 0)
+        if steps.is_empty():
+            raise InputError(
+                f"{variable} has a single stamp, so the length of the interval that it ends is unknown. "
+                "Give more rows, or stamp the start of the interval."
+            )
+        commonest = pl.col("step").mode().min()
+        own = rows.join(steps.group_by(self.series).agg(commonest), on=self.series, how="left", nulls_equal=True)
+        length = pl.col("step").fill_null(steps.select(commonest).item())
+        start = pl.col("time") - pl.duration(milliseconds=length)
+        if self.timezone and getattr(rows["time"].dtype, "time_zone", None):
+            # A local day has 23 or 25 hours when the clocks change.
+            local = (pl.col("time").dt.convert_time_zone(self.timezone) - timedelta(hours=12)).dt.truncate("1d")
+            at_midnight = pl.col("time").dt.convert_time_zone(self.timezone).dt.hour() == 0
+            daily = at_midnight & length.is_between(23 * 3_600_000, 25 * 3_600_000)
+            start = pl.when(daily).then(local.dt.convert_time_zone("UTC")).otherwise(start)
+        return own.with_columns(time=start).drop("step")
+
+    def _one_each(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
+        keys = [*self.series, "time"]
+        rows = rows.sort(keys)
+        repeats = rows.select(pl.all_horizontal(pl.col(keys).eq_missing(pl.col(keys).shift()))).to_series()
+        if not repeats.any():
+            return rows
+        involved = repeats | repeats.shift(-1, fill_value=False)
+        distinct = rows.filter(involved).unique()
+        # Halfway between 350° and 10° is not 180°, so a direction keeps one of its values.
+        middle = pl.col("value").quantile(0.5, "lower" if variable == "wind_direction" else "linear")
+        settled = distinct.group_by(keys).agg(middle, versions=pl.len())
+        self.notes.add(
+            "Repeated values left out: {count} ({names}).", variable, count=int(involved.sum()) - len(distinct)
+        )
+        self.notes.add(
+            "Times with differing values, of which the median is used: {count} ({names}).",
+            variable,
+            count=int((settled["versions"] > 1).sum()),
+        )
+        return pl.concat([rows.filter(~involved), settled.drop("versions")]).sort(keys)

@@ -1,0 +1,106 @@
+"""Cells to numbers: decimal marks, thousands, compass points and the markers of a missing value."""
+
+import polars as pl
+
+from airahead.data.variables import VARIABLES
+from airahead.io.cells import CellError, first_of, on_distinct
+
+_MISSING = (
+    r"(?i)^(?:[-–—−_.?*/]*|#?n[/.]?[ad]\.?|[+-]?(?:nan|inf|infinity)|<na>|nat|null|none|nil|\\n|missing|no ?data|"
+    r"unknown|unavailable|invalid|offline|err|error|#[a-z/0]+[!?]|calm|cv|vrb|var|variable)$"
+)
+_MARKERS = [-999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0]
+_SHORT_MARKERS = [-99.0, -99.9, -200.0]
+_HIGH_MARKERS = [9999.0, 99999.0]
+_POINTS = ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"]
+_COMPASS = {point: 22.5 * rank for rank, point in enumerate(_POINTS)}
+_EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+"""A thousand, or one: only other cells can tell."""
+
+
+def _grouped(thousands: str, decimal: str) -> str:
+    return rf"^[+-]?[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+(?:[{decimal}]\d*)?$"
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    """Without padding, a spreadsheet's text marks, a percent sign, or spaces and apostrophes between thousands."""
+    text = cells.str.strip_chars().str.replace(r"""^'|^="(.*)"$""", "$1").str.replace("−", "-", literal=True)
+    text = text.str.replace(r"(\d)\s*%$", "$1")
+    spaced = text.str.contains(_grouped(r"\s'’", ".,"))
+    return text.str.replace_all(r"[\s'’]", "").zip_with(spaced, text)
+
+
+def decimal_marks(columns: list[pl.Series], given: str | None, separator: str | None) -> list[str | None]:
+    """Each column's decimal mark, from its own cells or else from the others'. None where nothing tells."""
+    texts = [column for column in columns if column.dtype == pl.String]
+    with_commas = (text for text in texts if text.str.contains(",", literal=True).any())
+    # Semicolons are the sign of a country where 1.234 may be a thousand.
+    if given or not (separator == ";" or any(text.str.contains(r"\d,\d").any() for text in with_commas)):
+        return [given or "."] * len(columns)
+    marks = [_evident_decimal(column) if column.dtype == pl.String else None for column in columns]
+    shown = {mark for mark in marks if mark}
+    common = shown.pop() if len(shown) == 1 else None
+    return [mark or common for mark in marks]
+
+
+def _evident_decimal(column: pl.Series) -> str | None:
+    cells = _tidy(column.unique())
+    cells = cells.filter(~cells.str.contains(_EITHER))
+    shown = [
+        mark
+        for mark, other in (".,", ",.")
+        if cells.str.contains(rf"^[+-]?\d*[{mark}]\d+$|{_grouped(other, mark)}").any()
+    ]
+    return shown[0] if len(shown) == 1 else None
+
+
+def parse_numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, pl.Series]:
+    """Finite numbers or null, and which cells held something that is neither a number nor a word for missing."""
+    values = cells.cast(pl.Float64, strict=False)
+    unread = values.is_null() & cells.is_not_null()
+    if cells.dtype == pl.String:
+        rest = unread if mark == "." else cells.is_not_null()
+        if rest.any():
+            rows = rest.arg_true()
+            odd = on_distinct(cells.gather(rows), _tidy)
+            if mark is None and (either := odd.str.contains(_EITHER)).any():
+                row, cell = first_of(either, odd)
+                raise CellError(
+                    int(rows[row]),
+                    f"{cell} in column {cells.name} can be read with a decimal mark or with a thousands separator. "
+                    "Name the decimal mark with --decimal . or --decimal ,",
+                )
+            values = values.scatter(rows, on_distinct(odd, lambda distinct: _numbers(distinct, mark)))
+            unread = unread.scatter(rows, values.gather(rows).is_null() & ~odd.str.contains(_MISSING))
+    finite = values.is_finite()
+    return values if finite.all() else values.set(~finite, None), unread
+
+
+def _numbers(text: pl.Series, mark: str | None) -> pl.Series:
+    either = text.str.contains(_EITHER)
+    for thousands, decimal in (",.", ".,"):
+        grouped = text.str.contains(_grouped(thousands, decimal)) & (~either | (mark == decimal))
+        text = text.str.replace_all(thousands, "", literal=True).zip_with(grouped, text)
+    return text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
+def with_compass_points(cells: pl.Series) -> pl.Series:
+    """Cells with NNE, or North-northeast, turned to degrees."""
+
+    def degrees(text: pl.Series) -> pl.Series:
+        letters = text.str.to_uppercase().str.replace_all(r"ORTH|OUTH|AST|EST|[\s-]", "")
+        return letters.replace_strict(_COMPASS, default=None, return_dtype=pl.Float64).cast(pl.String).fill_null(text)
+
+    return on_distinct(cells, degrees).alias(cells.name) if cells.dtype == pl.String else cells
+
+
+def marked_missing(values: pl.Series, variable: str) -> pl.Series:
+    """Which values are a logger's stand-in for no value."""
+    markers = _MARKERS + _SHORT_MARKERS
+    if variable not in VARIABLES:
+        # A signal strength can really be -99, but then it has neighbours.
+        if (values.is_between(-300, -50) & ~values.is_in(markers)).any():
+            markers = _MARKERS
+    elif variable not in ("co", "co2", "pressure"):
+        markers += _HIGH_MARKERS
+    return values.is_in(markers).fill_null(False)

@@ -1,0 +1,161 @@
+"""From what the user named (files, folders, globs, frames, a TOML file) to each table's bytes or frame."""
+
+import glob
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path, PurePath
+from typing import Any, TypeAlias
+
+from airahead.errors import InputError
+from airahead.io.archives import ARCHIVE_SUFFIXES, Unpacker
+from airahead.io.frames import Frame
+from airahead.io.notes import Notes, listed
+from airahead.io.options import PathOrFrame, ReadOptions
+
+Data: TypeAlias = PathOrFrame | Sequence[PathOrFrame]
+
+TEXT_SUFFIXES = (".txt", ".dat", ".log")
+"""Files that may hold a table or prose."""
+_READ_SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", *TEXT_SUFFIXES)
+_UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".feather", ".nc", ".zst", ".7z", ".rar")
+_DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)(\.txt)?|.*\.(md|rst|pdf)")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One table, not yet read."""
+
+    name: str
+    content: bytes | Frame
+    options: ReadOptions
+    path: PurePath | None = None
+    found: bool = False
+    """Whether it turned up in a folder, glob or archive, where other things lie too."""
+    station: str | None = None
+    """The station of a table that has no station column, where a sources file gives it."""
+
+
+def bare_name(path: PurePath) -> PurePath:
+    """A file's name without its archive suffixes."""
+    name = PurePath(path.name)
+    return bare_name(PurePath(name.stem)) if name.suffix.lower() in ARCHIVE_SUFFIXES else name
+
+
+def data_name(data: Data) -> str:
+    """What messages call the whole of `data`."""
+    return listed((str(item) if isinstance(item, str | os.PathLike) else "the data frame" for item in _items(data)), 3)
+
+
+def find_sources(data: Data, options: ReadOptions, notes: Notes) -> Iterator[Source]:
+    """One at a time, so that only one file's bytes are in memory."""
+    items = _items(data)
+    for number, item in enumerate(items, 1):
+        if isinstance(item, str | os.PathLike):
+            path = Path(os.path.expanduser(item))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+            if path.suffix.lower() == ".toml":
+                yield from _listed_sources(path, options, notes)
+            else:
+                yield from _path_sources(str(item) and str(path), options, notes)
+        elif isinstance(item, Frame):
+            yield Source("the data frame" if len(items) == 1 else f"frame {number}", item, options)
+        else:
+            raise InputError(f"Cannot read a {type(item).__name__}. Give paths, or Polars or pandas data frames.")
+
+
+def _items(data: Data) -> Sequence[Any]:
+    if isinstance(data, Sequence) and not isinstance(data, str | bytes):
+        if not data:
+            raise InputError("No data was given. Name a file, a folder or a data frame.")
+        return data
+    return [data]
+
+
+def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[Source]:
+    def wanted(file: PurePath) -> bool:
+        if any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in file.parts):
+            return False
+        name = bare_name(file)
+        suffix = name.suffix.lower()
+        if suffix in _UNREAD_SUFFIXES:
+            notes.add("Passed over, as only CSV and Parquet are read: {names}.", file.name)
+            return False
+        packed = name.name != file.name
+        return (packed or suffix in _READ_SUFFIXES) and not _DOCUMENT.fullmatch(name.name)
+
+    exists = os.path.lexists(pattern)
+    matches = [pattern] if exists else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 - may be absolute
+    if not matches:
+        raise InputError(f"{pattern or repr(pattern)}: no such file or folder. Check the path.")
+    seen: set[str] = set()
+    for match in map(Path, matches):
+        for path in _walk(match, seen):
+            # A shell that expands `*` names the README too.
+            named = exists and path == match and not _DOCUMENT.fullmatch(path.name)
+            if not named and not wanted(PurePath(path.name)):
+                continue
+            try:
+                stream = path.open("rb")
+            except OSError as error:
+                raise _unopened(path, error) from None
+            with stream:
+                for inner, content in Unpacker(wanted).files(path, stream):
+                    absolute = PurePath(os.path.abspath(inner))  # noqa: PTH100 - a link keeps its own name
+                    yield Source(str(inner), content, options, absolute, found=not named or inner != path)
+
+
+def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
+    """The file itself, or all files under the folder. Each comes once, however it is linked."""
+    real = os.path.realpath(path)
+    if real in seen:
+        return
+    seen.add(real)
+    try:
+        if not path.is_dir():
+            yield path
+            return
+        children = sorted(child for child in path.iterdir() if not child.name.startswith((".", "__MACOSX")))
+    except OSError as error:
+        raise _unopened(path, error) from None
+    for child in children:
+        yield from _walk(child, seen)
+
+
+def _unopened(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be opened ({error.strerror}). Check the path and its permissions.")
+
+
+def _listed_sources(path: Path, options: ReadOptions, notes: Notes) -> Iterator[Source]:
+    """Settings at the top of a sources file hold for each `[[source]]` that does not set its own."""
+    try:
+        shared = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise _unopened(path, error) from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML ({error}). Correct it, and save it as UTF-8.") from None
+    entries = shared.pop("source", None)
+    if not isinstance(entries, list) or not all(
+        isinstance(e, dict) and isinstance(e.get("path"), str) for e in entries
+    ):
+        raise InputError(f'{path}: a sources file needs a [[source]] section with path = "..." for each input.')
+    options = _with_settings(options, shared, path)
+    for entry in entries:
+        pattern, station = path.parent / entry.pop("path"), str(entry.pop("station", "")).strip()
+        for source in _path_sources(str(pattern), _with_settings(options, entry, path), notes):
+            yield replace(source, station=station or None)
+
+
+def _with_settings(options: ReadOptions, settings: dict[str, Any], path: Path) -> ReadOptions:
+    settings = {name.replace("-", "_"): value for name, value in settings.items()}
+    known = [field.name for field in fields(options)]
+    if unknown := sorted(set(settings) - set(known)):
+        raise InputError(f"{path}: unknown setting {listed(unknown)}. The settings are {', '.join(known)}.")
+    if "stations" in settings:
+        settings["stations"] = path.parent / str(settings["stations"])
+    try:
+        own = replace(options, **settings)
+        return replace(own, units={**options.units, **own.units}, columns={**options.columns, **own.columns})
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

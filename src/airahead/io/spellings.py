@@ -1,0 +1,115 @@
+"""What column names mean: the spellings of variables, and of the columns that are not variables."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from airahead.data.units import find_unit
+from airahead.data.variables import VARIABLES
+
+# All spellings are as `plain` leaves them.
+_VARIABLES = {
+    "pm1": "pm01",
+    "pm25": "pm2p5 pm2dot5 fineparticulatematter particulatematter25",
+    "pm10": "particulatematter10",
+    "no": "nitricoxide nitrogenmonoxide",
+    "no2": "nitrogendioxide",
+    "nox": "nitrogenoxides oxidesofnitrogen noxasno2 nitrogenoxidesasnitrogendioxide",
+    "o3": "ozone ozon ozono",
+    "so2": "sulphurdioxide sulfurdioxide",
+    "co": "carbonmonoxide",
+    "co2": "carbondioxide rco2",
+    "iaq": "iaqindex",
+    "temperature": "t temp tmp airtemp airtemperature temperature2m t2m temperatur temperatura",
+    "dew_point": "dewp dewpt dewpoint2m dewpointtemperature d2m taupunkt",
+    "humidity": "rh hum rhum relhum relhumidity relativehumidity relativehumidity2m luftfeuchtigkeit humedad",
+    "pressure": "pres press airpressure barometricpressure atmosphericpressure surfacepressure luftdruck presion",
+    "wind_speed": "ws wsp wspd wspm windspd windspeed10m windgeschwindigkeit",
+    "wind_direction": "wd wdr wdir winddir winddeg winddirection10m windrichtung",
+    "rain": "rainfall precip precipitation prcp niederschlag",
+}
+# Where a table has several columns for one role, the earliest spelling wins.
+_ROLES = {
+    "time": "time datetime timestamp dateandtime validtime datetimebegin datetimefrom starttime start begin from "
+    "measurementtime observationtime createdat lastchanged epoch unixtime unixtimestamp dt ts ds "
+    "timeofday zeit zeitstempel zeitpunkt uhrzeit fechahora hora heure",
+    "date": "date measurementdate validdate fromdate startdate datum fecha",
+    "end": "endtime end datetimeend datetimeto todate enddate to",
+    "issued": "issued issuedat issuetime issuedtime inittime referencetime forecastreferencetime",
+    "year": "year yr yyyy",
+    "month": "month",
+    "day": "day",
+    "hour": "hour hours hourofday stunde",
+    "minute": "minute minutes",
+    "second": "second seconds",
+    "zone": "timezone tz",
+    "station": "station stationid stationcode stationname site siteid sitecode aqsid airqualitystationeoicode "
+    "sitename estacion messstation deviceid device sensorid locationid location locationname room sensor "
+    "sensorname devicename nodeid node monitor entityid cityname city",
+    "variable": "variable parameter parametername pollutant airpollutant species metric parametro",
+    "value": "value concentration samplemeasurement measurement reading valor wert",
+    "unit": "unit units unitofmeasurement unitsofmeasure unidad einheit",
+    "latitude": "latitude lat breite breitengrad latitud",
+    "longitude": "longitude lon long lng lange langengrad longitud",
+    "ignore": "index idx row rownumber rowid n nr num number counter entryid indexlevel0 level0 elevation altitude "
+    "weekday dayofweek dayofyear week utcoffset gmtoffset utcoffsetseconds",
+}
+TIME_ROLES = ("time", "date", "end", "issued", "year", "month", "day", "hour", "minute", "second")
+
+_VARIABLE_OF = {spelling: name for name in VARIABLES for spelling in (name.replace("_", ""), *_VARIABLES[name].split())}
+_ROLE_OF = {spelling: (role, rank) for role, names in _ROLES.items() for rank, spelling in enumerate(names.split())}
+_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]{0,80})[)\]}]")
+_FILLERS = re.compile(r"^(?:indoor|ambient|mean|avg)|(?:(?:mass)?concentration|conc|value|level|mean|average|avg)$")
+
+
+def plain(text: str) -> str:
+    """Lower-case letters and digits only, without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _known_variable(text: str) -> str | None:
+    # Without its point, PM1.0 would be PM10.
+    spelling = plain(re.sub(r"(?i)(pm[ _]?10?)[._, -]0(?!\d)", r"\1", text))
+    return _VARIABLE_OF.get(spelling) or _VARIABLE_OF.get(_FILLERS.sub("", spelling))
+
+
+@lru_cache(maxsize=4096)
+def spelled_variable(label: str) -> tuple[str, str | None]:
+    """The glossary's name for a label, or else the label's own, and the unit written in it."""
+    label = " ".join(label.split())
+    if known := _known_variable(label):
+        return known, "%" if "%" in label else None
+    if brackets := list(_BRACKETS.finditer(label)):
+        last = brackets[-1]
+        name, unit = (label[: last.start()] + label[last.end() :]).strip(), last[1].strip(" '\"-")
+        # "Ozone (O3) [ppb]" names its variable twice.
+        known = _known_variable(_BRACKETS.sub("", label))
+        if known and "aqi" not in plain(label):
+            return known, None if _known_variable(unit) == known and not find_unit(unit, known) else unit or None
+        if name and (not unit or find_unit(unit)) and len(brackets) == 1:
+            return name, unit or None
+    for gap in re.finditer(r"(?i) in |[ _,/.-]|(?=[°%])|(?<=[a-z])(?=(?-i:[CFK])$)", label[:80]):
+        known, unit = _known_variable(label[: gap.start()]), label[gap.end() :]
+        # A bare "in" means indoors more often than inches.
+        if known and find_unit(unit, known) and (plain(unit) != "in" or known == "rain"):
+            return known, unit
+    return label, None
+
+
+@lru_cache(maxsize=4096)
+def spelled_role(label: str) -> tuple[str, int] | None:
+    """The role of a column that is not a variable, and the rank of this spelling among that role's."""
+    spelling = plain(_BRACKETS.sub("", label))
+    if spelling in _ROLE_OF:
+        return _ROLE_OF[spelling]
+    on_a_clock = _ROLE_OF.get(re.sub(r"utc|gmt|local|iso$", "", spelling) or "time") if spelling else None
+    if on_a_clock and on_a_clock[0] in TIME_ROLES:
+        return on_a_clock
+    is_id = re.search(r"(?i)(?:^|[ _.-])(?:uu)?id$|(?-i:[a-z]I[Dd]$)", label)
+    return ("ignore", 0) if is_id or re.fullmatch(r"(?:unnamed\d+)?", plain(label)) else None
+
+
+def header_zone(label: str) -> str | None:
+    """The offset that a time column's name states: "Z" for `utc_time`, "+08:00" for `time (UTC+8)`."""
+    stated = re.search(r"(?i)(?:utc|gmt)(?: ?([+-])(\d\d?):?(\d\d)?)?", label)
+    return stated and (f"{stated[1]}{stated[2]:0>2}:{stated[3] or '00'}" if stated[1] else "Z")

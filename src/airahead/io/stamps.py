@@ -1,0 +1,172 @@
+"""Cells to times: what the clock read, and its offset from UTC where the cell gives one."""
+
+from datetime import datetime
+
+import polars as pl
+
+from airahead.errors import InputError
+from airahead.io.cells import as_text
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH_NAME = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|"
+    r"oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DATE = (
+    r"^'?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+    rf"(?<first>[0-9]{{1,4}}|{MONTH_NAME})(?:st|nd|rd|th)?(?<gap>[-/. 年]) *"
+    rf"(?<middle>[0-9]{{1,2}}|{MONTH_NAME})(?:st|nd|rd|th)?[-/., 月]+(?<last>[0-9]{{1,4}})日?"
+)
+_CLOCK = (
+    r"(?:(?: at |[t_, ]+)(?<hour>[0-9]{1,2})(?:[:.h](?<minute>[0-9]{1,2})"
+    r"(?:[:.](?<second>[0-9]{1,2}(?:[.,][0-9]+)?))?)? *(?:(?<half>[ap])\.? ?m\.?)?"
+    r" *(?<utc>z|utc|gmt)? *(?:(?<sign>[+-])(?<hours>[01]?[0-9]):?(?<minutes>[0-5][0-9])?(?: utc|\[.*\])?)?)?$"
+)
+_COMPACT = (
+    r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[tT_ ]?([0-2]\d|\d\b):?([0-5]\d)?:?([0-5]\d)?([zZ]|[+-]\d{4})?)?$"
+)
+_ISO_LAYOUTS = [f"%Y-%m-%d{gap}%H:%M{rest}" for gap in "T " for rest in ("", ":%S%.f", ":%S%.f%#z")]
+_EARLIEST, _LATEST = datetime(1900, 1, 1), datetime(2200, 1, 1)
+
+
+def looks_dated(cells: pl.Series, *, numbers: bool) -> bool:
+    """Whether the column holds dates, judged from a sample. Bare numbers count only if `numbers` is set."""
+    if cells.dtype == pl.Datetime:
+        return True
+    filled = cells.drop_nulls()
+    sample = as_text(filled.gather_every(len(filled) // 100 + 1)).str.to_lowercase().drop_nulls()
+    # The year tells 10.03.2004 from the time of day 18.00.00.
+    dated = sample.str.contains(_DATE + r"(?:$|[t_,\s])") & ~sample.str.contains(r"^[0-2]?\d\.[0-5]\d\.00$")
+    if numbers:
+        dated |= sample.str.contains(r"^\d{8}|^[3-5]\d{4}(?:[.,]\d+)?$|^1\.\d+e\+?\d+$")
+    return bool(3 * dated.sum() > len(sample))
+
+
+def parse_stamps(cells: pl.Series, date_order: str | None) -> pl.DataFrame:
+    """For each cell, `time` (null if unreadable), `is_utc` (else it is on an unknown clock) and `midnight`.
+
+    That is 0 for a stamp written as 00:00 and 24 for 24:00, which is the next day's 00:00.
+    """
+    if isinstance(cells.dtype, pl.Datetime):
+        stamps = _from_times(cells)
+    else:
+        text = as_text(cells)
+        stamps = _from_iso(text)
+        if stamps is None:
+            stamps = _from_numbers(text)
+        if stamps is None:
+            stamps = _from_words(text, date_order)
+    time = pl.col("time")
+    return stamps.with_columns(
+        pl.when(time.is_between(_EARLIEST, _LATEST)).then(time), pl.col("midnight").cast(pl.Int8)
+    )
+
+
+def _from_times(times: pl.Series) -> pl.DataFrame:
+    zoned = getattr(times.dtype, "time_zone", None) is not None
+    clock = (times.dt.convert_time_zone("UTC").dt.replace_time_zone(None) if zoned else times).dt.cast_time_unit("us")
+    midnight = pl.when(pl.col("time").cast(pl.Int64) % 86_400_000_000 == 0).then(0)
+    return clock.to_frame("time").with_columns(is_utc=zoned, midnight=midnight)
+
+
+def _from_iso(text: pl.Series) -> pl.DataFrame | None:
+    """The common case, several times faster than the general pattern."""
+    first = text.drop_nulls().head(1)
+    if not text.str.contains(r"^[0-9]{4}-").all():
+        return None
+    for layout in _ISO_LAYOUTS:
+        if first.str.to_datetime(layout, strict=False).count():
+            times = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+            return _from_times(times) if times.count() == text.count() else None
+    return None
+
+
+def _from_numbers(text: pl.Series) -> pl.DataFrame | None:
+    """Unix time in any unit from seconds to nanoseconds, or a spreadsheet's count of days."""
+    numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_nan(None)
+    median = numbers.quantile(0.5)
+    if (
+        median is None
+        or 2 * numbers.count() < text.count()
+        or text.str.contains(_COMPACT).sum() > 0.9 * numbers.count()
+    ):
+        return None
+    if text.str.contains(r"^1[.,]\d{1,5}[eE]").all():
+        raise InputError(f"times such as {text.drop_nulls()[0]} were rounded by a spreadsheet. Export them in full.")
+    if 30_000 < median < 60_000:
+        microseconds, zone = ((numbers - 25_569) * 86_400).round() * 1e6, None
+    elif per_second := next((scale for scale in (1, 1e3, 1e6, 1e9) if 3e8 < median / scale < 5e9), None):
+        microseconds, zone = (numbers * (1e6 / per_second)).round(), "UTC"
+    else:
+        return None
+    return _from_times(microseconds.clip(-1e17, 1e17).cast(pl.Int64).cast(pl.Datetime("us", zone)))
+
+
+def _from_words(text: pl.Series, date_order: str | None) -> pl.DataFrame:
+    spread = text.str.replace(_COMPACT, "$1-$2-$3 $4:$5:$6$7").str.replace(r"[ :]*([zZ]|[+-]\d{4})?$", "$1")
+    words = spread.str.to_lowercase().str.replace_all(r"\s+", " ")
+    fields = words.str.extract_groups(_DATE + _CLOCK).struct.unnest().with_columns(text=text)
+
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int64).fill_null(0)
+
+    written = number("hour")
+    hour = pl.when(pl.col("half").is_null() | (written > 12)).then(written)
+    hour = hour.otherwise(written % 12 + 12 * (pl.col("half") == "p"))
+    seconds = pl.col("second").str.replace(",", ".", literal=True).cast(pl.Float64).fill_null(0)
+    clock = 3600 * hour + 60 * number("minute") + seconds
+    offset = (3600 * number("hours") + 60 * number("minutes")) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    elapsed = pl.duration(microseconds=((clock - offset) * 1e6).round().cast(pl.Int64))
+    valid = (clock <= 86_400) & (number("minute") < 60) & (seconds < 61)
+    return fields.with_columns(date=_dates(fields, date_order)).select(
+        time=pl.when(valid).then(pl.col("date").cast(pl.Datetime("us")) + elapsed),
+        is_utc=pl.col("utc").is_not_null() | pl.col("sign").is_not_null(),
+        midnight=pl.when(clock % 86_400 == 0).then(clock // 3600),
+    )
+
+
+def _dates(fields: pl.DataFrame, date_order: str | None) -> pl.Series:
+    """Day or month first is decided once, for the whole column."""
+    first, middle, last = pl.col("first"), pl.col("middle"), pl.col("last")
+    year_first = first.str.contains(r"^\d{4}$")
+    month_first, month_second = first.str.contains("^[a-z]"), middle.str.contains("^[a-z]")
+    open_order = fields.filter(~year_first & ~month_first & ~month_second)
+
+    def date(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
+        century = pl.when(year.str.len_chars() != 2).then(pl.lit("")).when(year < "69").then(pl.lit("20"))
+        month = month.str.head(3).replace({name: str(number) for number, name in enumerate(_MONTHS, 1)})
+        spelled = pl.format("{}{}-{}-{}", century.otherwise(pl.lit("19")), year, month, day)
+        return spelled.str.to_date("%Y-%m-%d", strict=False)
+
+    orders = {"dmy": date(last, middle, first), "mdy": date(last, first, middle)}
+    if date_order is None and len(open_order):
+        date_order = _evident_order(open_order.with_columns(**orders))
+    chosen = pl.when(year_first).then(date(first, middle, last)).when(month_first).then(orders["mdy"])
+    return fields.select(
+        chosen.when(month_second).then(orders["dmy"]).otherwise(orders[date_order or "dmy"])
+    ).to_series()
+
+
+def _evident_order(dates: pl.DataFrame) -> str:
+    by_day, by_month, text = dates["dmy"], dates["mdy"], dates["text"]
+    if (dates["last"].str.len_chars() <= 2).all() and dates["last"].n_unique() > max(2, dates["first"].n_unique()):
+        raise InputError(f"dates such as {text.min()!s} seem to start with a two-digit year. Write the year in full.")
+    only_day, only_month = (
+        text.filter(by_month.is_null() & by_day.is_not_null()),
+        text.filter(by_day.is_null() & by_month.is_not_null()),
+    )
+    if len(only_day) and len(only_month):
+        raise InputError(
+            f"{only_day.min()!s} has the day first and {only_month.min()!s} the month. "
+            "Write all dates one way, or choose with --date-order dmy or --date-order mdy."
+        )
+    if len(only_month):
+        return "mdy"
+    differing = text.filter(by_day != by_month)
+    # Nobody writes the month first with dots.
+    if len(only_day) or differing.is_empty() or (dates["gap"] == ".").all():
+        return "dmy"
+    raise InputError(
+        f"no date tells whether {differing.min()!s} has the day or the month first. "
+        "Give --date-order dmy or --date-order mdy."
+    )

@@ -1,0 +1,166 @@
+"""A sheet's measurements, long or wide, as one column of numbers for each variable, in its unit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from airahead.data.units import UNITS, Unit, find_unit, likely_units, unit_names
+from airahead.data.variables import VARIABLES
+from airahead.errors import InputError
+from airahead.io.cells import CellError, as_text, first_of, too_many
+from airahead.io.layout import CHOSEN, Layout, entry_for
+from airahead.io.notes import Notes, listed
+from airahead.io.numbers import decimal_marks, marked_missing, parse_numbers, with_compass_points
+from airahead.io.options import ReadOptions
+from airahead.io.spellings import plain, spelled_variable
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """What one header, or one name in the variable column, holds."""
+
+    label: str
+    variable: str
+    unit: str | None
+    """As written."""
+    rows: pl.DataFrame
+    """The table's keys and `value`."""
+
+
+@dataclass
+class ValueReader:
+    """Reads the values of one table, and remembers what it used and what it could not settle."""
+
+    layout: Layout
+    options: ReadOptions
+    separator: str | None
+    notes: Notes
+    used: set[str] = field(default_factory=set)
+    """The headers of the columns that were read."""
+    labels: set[str] = field(default_factory=set)
+    """The headers and variable names that were met, for checking `--column` and `--unit`."""
+
+    def read(self, keys: pl.DataFrame, variables: pl.Series | None) -> list[Values]:
+        """`keys` has a row for each of the sheet's; `variables` names each row's variable in a long table."""
+        keys = keys.with_row_index("row")
+        found = self._wide(keys) if variables is None else self._long(keys, variables)
+        converted, doubts = [], {}
+        for values in found:
+            units = self._units(values)
+            if len(units) > 1:
+                doubts[values.variable] = units
+            numbers = units[0].convert(values.rows["value"]) if units else values.rows["value"]
+            rows = values.rows.drop("row").with_columns(value=numbers)
+            converted.append(Values(values.label, values.variable, values.unit, rows))
+        if doubts:
+            choices = ", and ".join(
+                " or ".join(f"--unit {variable}={unit.name}" for unit in units) for variable, units in doubts.items()
+            )
+            usual = ", ".join(f"{variable} in {VARIABLES[variable].unit}" for variable in doubts)
+            raise InputError(f"no unit is given, and the values are not plausible as {usual}. Give {choices}.")
+        return converted
+
+    def _wide(self, keys: pl.DataFrame) -> Iterator[Values]:
+        measured = self.layout.all("measured", "value")
+        by_name = {plain(column.name): column.cells for column in self.layout.columns}
+        marks = decimal_marks([column.cells for column in measured], self.options.decimal, self.separator)
+        for column, mark in zip(measured, marks, strict=True):
+            variable, unit = self.layout.variable(column.name)
+            if column.role == "value":
+                variable, unit = "value", spelled_variable(column.name)[1]
+            units = by_name.get(plain(column.name) + "unit", by_name.get(plain(column.name) + "units"))
+            if units is None and (shared := self.layout.one("unit")) is not None and shared.count():
+                if len(self.layout.known_variables) > 1:
+                    raise InputError(
+                        f"one column of units, {shared.name}, cannot serve several variables. "
+                        f"Give --column '{shared.name}=ignore', and the units with --unit."
+                    )
+                units = shared
+            rows = keys.with_columns(value=column.cells, unit=None if units is None else as_text(units))
+            parts = [rows] if units is None else rows.partition_by("unit")
+            for part in parts:
+                written = part["unit"][0] or unit
+                if values := self._numbers(Values(column.name, variable, written, part), mark, column.rank == CHOSEN):
+                    self.used |= {column.name} if units is None else {column.name, units.name}
+                    yield values
+
+    def _long(self, keys: pl.DataFrame, variables: pl.Series) -> Iterator[Values]:
+        cells, units = self.layout.one("value"), self.layout.one("unit")
+        assert cells is not None
+        self.used |= {column.name for column in (cells, variables, units) if column is not None}
+        (mark,) = decimal_marks([cells], self.options.decimal, self.separator)
+        rows = keys.with_columns(value=cells, label=variables, unit=None if units is None else units.cast(pl.String))
+        parts = rows.filter(pl.col("time").is_not_null()).partition_by("label", "unit", as_dict=True)
+        for (label, written), part in parts.items():
+            self.labels.add(label)
+            variable, unit = self.layout.variable(label)
+            unit = (written or "").strip().strip("-") or unit or spelled_variable(cells.name)[1]
+            values = Values(label, variable, unit, part.drop("label"))
+            if variable != "ignore" and (read := self._numbers(values, mark, chosen=False)):
+                yield read
+
+    def _numbers(self, values: Values, mark: str | None, chosen: bool) -> Values | None:
+        """None for a column of text that nobody takes for a variable."""
+        rows = values.rows.drop("unit")
+        if rows["time"].has_nulls():
+            rows = rows.filter(pl.col("time").is_not_null())
+        cells = rows["value"].alias(values.label)
+        if cells.dtype == pl.Datetime:
+            cells = cells.cast(pl.String)
+        try:
+            numbers, unread = parse_numbers(
+                with_compass_points(cells) if values.variable == "wind_direction" else cells, mark
+            )
+        except CellError as error:
+            raise CellError(rows["row"][error.row], str(error)) from None
+        if count := int(unread.sum()):
+            row, cell = first_of(unread, cells)
+            if values.variable not in VARIABLES and not chosen and too_many(count, count + numbers.count()):
+                self.notes.add("Not read, as not numbers: {names}.", values.label)
+                return None
+            if too_many(count, len(cells)) or (count > 5 and count > numbers.count()):
+                raise CellError(
+                    rows["row"][row],
+                    f"{cell} is not a number, nor are {count - 1:,} more cells of {values.label}. "
+                    f"Correct or empty them, or leave it out with --column '{listed([values.label])}=ignore'.",
+                )
+            self.notes.add(
+                "Cells left out for not being numbers: {count} ({names}).", f"{cell} in {values.label}", count=count
+            )
+        marked = marked_missing(numbers, values.variable)
+        if count := int(marked.sum()):
+            self.notes.add(
+                "Markers such as -999 read as not measured: {count} ({names}).", values.variable, count=count
+            )
+            numbers = numbers.set(marked, None)
+        return Values(values.label, values.variable, values.unit, rows.with_columns(value=numbers))
+
+    def _units(self, values: Values) -> tuple[Unit, ...]:
+        """One unit if it is settled, several if in doubt, none for a variable outside the glossary."""
+        label, variable, written = values.label, values.variable, values.unit
+        if variable not in UNITS or not values.rows["value"].count():
+            return ()
+        units = self.options.units
+        key = entry_for(label, units) or next((key for key in units if spelled_variable(key)[0] == variable), None)
+        stated = find_unit(written, variable) if written else None
+        if key:
+            given = find_unit(units[key], variable)
+            if given is None:
+                raise InputError(f"--unit {key}={units[key]} does not suit {variable}. Use {unit_names(variable)}.")
+            # `--unit co=mg/m3` is for the files that lack a unit. Only a whole header overrules the unit in it.
+            if stated is None or (key == label and spelled_variable(label)[1]):
+                return (given,)
+            if given != stated:
+                self.notes.add("The unit in the file was used, not that of --unit: {names}.", f"{label} in {written}")
+        if stated:
+            return (stated,)
+        if written:
+            raise InputError(
+                f"'{listed([written])}' is not a known unit for {listed([label])}. Give --unit {variable}=UNIT with one "
+                f"of {unit_names(variable)}, or keep it apart with --column '{listed([label])}=NAME'."
+            )
+        likely = likely_units(variable, values.rows["value"])
+        if len(likely) == 1 and likely[0] != UNITS[variable][0]:
+            self.notes.add("Unit told from the size of the values: {names}.", f"{variable} in {likely[0].name}")
+        return likely
