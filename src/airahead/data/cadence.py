@@ -1,5 +1,6 @@
 """How often readings come, and so which step suits them."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import polars as pl
@@ -39,6 +40,13 @@ def own_step(series: pl.DataFrame) -> timedelta:
     by_gap = series.sort("usual")
     gap = by_gap.filter(pl.col("gaps").cum_sum() * 2 > pl.col("gaps").sum())["usual"][0] * MICROSECOND
     return next((step for step in _USUAL_STEPS if step * _SLACK >= gap), DAY)
+
+
+def default_step(readings: Readings, series: pl.DataFrame, targets: Sequence[str]) -> timedelta:
+    """The rooms' own step where there are rooms; else the data's own, and an hour at the finest."""
+    series = series.filter(pl.col("variable").is_in(targets))
+    indoors = series.filter(pl.col("station").is_in(readings.rooms))
+    return max(own_step(series), HOUR) if indoors.is_empty() else own_step(indoors)
 
 
 def too_coarse(series: pl.DataFrame, step: timedelta) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Forecast: the quantiles issued at one origin, and sample paths through them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from airahead.data.dependence import Dependence
 from airahead.data.panel import Floats, Panel
-from airahead.data.quantiles import COLUMNS, from_roots, to_roots, weights_at
+from airahead.data.quantiles import COLUMNS, MEDIAN, from_roots, to_roots, weights_at
 from airahead.data.timeline import Timeline
 
 RECENT_DAYS = 7
@@ -67,6 +67,21 @@ class Forecast:
     @property
     def horizon(self) -> timedelta:
         return self.leads * self.timeline.step
+
+    @property
+    def median(self) -> Floats:
+        return self.quantiles[..., MEDIAN]
+
+    @property
+    def latest(self) -> Floats:
+        """`[station, variable]`: the last reading in the 24 hours up to the origin."""
+        latest: Floats = self.recent.latest(np.array([len(self.recent) - 1]))[0]
+        return latest
+
+    def of_stations(self, positions: NDArray[np.intp]) -> "Forecast":
+        names = tuple(self.stations[position] for position in positions)
+        recent = replace(self.recent, values=self.recent.values[:, positions], stations=names)
+        return replace(self, recent=recent, mean=self.mean[positions], quantiles=self.quantiles[positions])
 
     @cached_property
     def table(self) -> pl.DataFrame:

@@ -53,5 +53,10 @@ class Panel:
         """Whether anything was measured along these axes."""
         return ~np.asarray(np.isnan(self.values).all(axis=axes))
 
+    def completeness(self) -> NDArray[np.float64]:
+        """`[station, variable]`: the share of the steps that were measured."""
+        shares: NDArray[np.float64] = (~np.isnan(self.values)).mean(axis=0)
+        return shares
+
     def measured_steps(self) -> NDArray[np.int64]:
         return np.flatnonzero(self.any_measured(1, 2))

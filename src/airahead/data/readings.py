@@ -11,6 +11,7 @@ from airahead.data.durations import HOUR
 from airahead.data.stations import Station
 from airahead.data.timeline import Timeline
 from airahead.data.variables import describe, glossary_order
+from airahead.data.wording import listed
 from airahead.errors import InputError
 
 
@@ -57,6 +58,13 @@ class Readings:
             return place.outdoor_station is not None or place.name in guessed
 
         return tuple(name for name in self.stations if is_room(self.places.get(name, Station(name))))
+
+    @property
+    def room_notes(self) -> tuple[str, ...]:
+        """Says which stations were taken for rooms without being called so."""
+        guessed = [name for name in self.rooms if not self.places.get(name, Station(name)).kind]
+        way_out = "A `kind` column in --stations (indoor or outdoor) settles it."
+        return (f"Taken to be indoors: {listed(guessed)}. {way_out}",) if guessed else ()
 
     @property
     def span(self) -> tuple[datetime, datetime]:

@@ -80,7 +80,7 @@ def replay(
 
 def _check_unseen(model: Forecaster, readings: Readings, test_from: datetime) -> None:
     until = readings.moment(model.trained_until, model.source)
-    if until > test_from:
+    if Timeline(until, model.layout.step, readings.timezone).time(-1) >= test_from:
         raise InputError(
             f"{model.source}: trained on readings up to {readings.spell(until)}, so it has seen the test period. "
             "Give a --test-from at or after that, or train it again with --until."

@@ -1,5 +1,6 @@
 """Forecaster: a fitted, calibrated model that speaks physical units."""
 
+import os
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -84,7 +85,7 @@ class Forecaster:
             array.swapaxes(2, 3)[~alive] = np.nan
         return mean, quantiles
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         description = {
             "name": self.name,
             "layout": asdict(self.layout) | {"step": self.layout.step.total_seconds()},
@@ -101,7 +102,7 @@ class Forecaster:
         write_model(Path(path), description, arrays | asdict(self.dependence))
 
     @classmethod
-    def load(cls, path: str | Path) -> "Forecaster":
+    def load(cls, path: str | os.PathLike[str]) -> "Forecaster":
         description, arrays = read_model(Path(path))
         layout = _with_tuples(description["layout"])
         layout |= {name: _with_tuples(layout[name]) for name in ("scales", "weather")}

@@ -31,7 +31,7 @@ def forecast_page(forecast: Forecast, backtest: Backtest | None = None) -> str:
         **outlook,
         headline=forecast_headline(forecast, outlook["stations"], outlook["days"]),
         backtest=backtest,
-        scores=backtest.scores().to_dicts() if backtest else held_back_skill(forecast),
+        scores=backtest.scores().to_dicts() if backtest else held_back_skill(forecast.skill),
         notes=dict.fromkeys((*forecast.notes, *(backtest.notes if backtest else ()))),
     )
 

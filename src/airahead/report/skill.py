@@ -1,11 +1,12 @@
 """A model's measured skill, laid out for the pages' tables."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from airahead.data.forecasts import Forecast
+from airahead.data.forecasts import Skill
 from airahead.evaluation.results import Backtest
 from airahead.report import charts
 from airahead.report.wording import amount, fixed, percent
@@ -39,12 +40,10 @@ MEASURES = {
 }
 
 
-def held_back_skill(forecast: Forecast) -> list[Row]:
-    """`Forecast.skill` under the names of a backtest's scores."""
-    return [
-        vars(row) | {"skill": 1 - row.mae / row.persistence_mae if row.persistence_mae else None}
-        for row in forecast.skill
-    ]
+def held_back_skill(skill: tuple[Skill, ...]) -> list[Row]:
+    """A fit's skill under the names of a backtest's scores."""
+    ratios = [row.mae / row.persistence_mae if row.persistence_mae else math.nan for row in skill]
+    return [vars(row) | {"relative_mae": ratio, "skill": 1 - ratio} for row, ratio in zip(skill, ratios, strict=True)]
 
 
 def breakdowns(backtest: Backtest) -> dict[str, Any]:

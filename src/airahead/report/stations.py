@@ -84,7 +84,7 @@ def day_labels(forecast: Forecast, outlook: DailyOutlook) -> list[DayLabel]:
 def station_views(forecast: Forecast, outlook: DailyOutlook, observed: Floats | None) -> list[StationView]:
     """The stations that were forecast, worst air first. `observed` is shaped like the forecast's mean."""
     variables = [describe(name) for name in forecast.variables]
-    latest = forecast.recent.latest(np.array([len(forecast.recent) - 1]))[0]
+    latest = forecast.latest
     times = forecast.timeline.local(forecast.timeline.at(np.arange(1, forecast.leads + 1))).to_list()
     used = outlook.rests_on.any(axis=(0, 1))
 

@@ -22,6 +22,8 @@ from airahead.training.split import Part
 _ROUND_STEPS = 50
 _PATIENCE_ROUNDS = 6
 _CHECKED_BATCHES = 16
+# Members of a team see the same batches, so gathering and features, most of the work, are done once for them.
+_TEAM = 2
 
 
 class _Keys:
@@ -50,13 +52,12 @@ def descend(
 
     def loss(weights: Weights, cases: Cases, pick: tuple[Array, ...], training: bool) -> Array:
         origins, stations, leads, key = pick
-        random = _Keys(jax.random.key(key))
+        random = _Keys(jax.random.key(key, impl="unsafe_rbg"))  # Compiles far sooner than the default.
         batch: Batch = cases.gather(graph.inputs, origins, stations, jnp)
         batch = withhold(forecast_weather(batch, layout, random, jnp), layout, random)
         backend = Backend(jnp, jax.lax.scan, random if training else None, leads)
         return graph.evaluate(batch, backend, weights)["loss"].mean()
 
-    @jax.jit
     def train(state: Any, cases: Cases, picks: tuple[Array, ...]) -> Any:
         def step(state: Any, pick: tuple[Array, ...]) -> tuple[Any, None]:
             weights, average, moments, count = state
@@ -68,9 +69,10 @@ def descend(
 
         return jax.lax.scan(step, state, picks)[0]
 
-    @jax.jit
     def check(weights: Weights, cases: Cases, picks: tuple[Array, ...]) -> Array:
         return jax.lax.map(lambda pick: loss(weights, cases, pick, False), picks).mean()
+
+    train_team, check_team = (jax.jit(jax.vmap(function, (0, None, None))) for function in (train, check))
 
     def draw(part: Part, batches: int, random: np.random.Generator) -> tuple[Array, ...]:
         chosen = random.integers(len(part.origins), size=(batches, schedule.batch))
@@ -86,26 +88,33 @@ def descend(
     held_cases = fitted_cases._replace(observed=jax.device_put(held.cases.observed))
     checked = draw(held, _CHECKED_BATCHES, np.random.default_rng(seed))
     rounds = -(-schedule.steps // _ROUND_STEPS)
-    done = [0] * schedule.members
+    size = _TEAM if schedule.members > _TEAM and schedule.members % _TEAM == 0 else 1
+    done = [0] * (schedule.members // size)
     stop = Event()
 
-    def member(number: int) -> Graph:
+    def team(number: int) -> list[Graph]:
         random = np.random.default_rng([seed, number])
-        best = graph.starting_weights(random)
-        state = (best, best, optimiser.init(best), np.float32(0))
-        lowest, best_round = float(check(best, held_cases, checked)), 0
+        best = [graph.starting_weights(random) for _ in range(size)]
+        weights = jax.tree.map(lambda *members: np.stack(members), *best)
+        # In NumPy, since JAX would compile a program for each shape of zeros.
+        moments = jax.eval_shape(jax.vmap(optimiser.init), weights)
+        moments = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), moments)
+        state = (weights, weights, moments, np.zeros(size, np.float32))
+        lowest, best_round = np.array(check_team(weights, held_cases, checked)), 0
         while done[number] < min(rounds, best_round + _PATIENCE_ROUNDS) and not stop.is_set():
-            state = train(state, fitted_cases, draw(fitted, _ROUND_STEPS, random))
+            state = train_team(state, fitted_cases, draw(fitted, _ROUND_STEPS, random))
             done[number] += 1
-            if (held_loss := float(check(state[1], held_cases, checked))) < lowest:
-                best, lowest, best_round = state[1], held_loss, done[number]
-            progress("Training", sum(done) / (rounds * schedule.members))
-        if os.environ.get("DBG"): print(number, best_round, done[number], lowest, flush=True)
+            held_loss = np.asarray(check_team(state[1], held_cases, checked))
+            for member in np.flatnonzero(held_loss < lowest):
+                best[member] = {position: np.asarray(array)[member] for position, array in state[1].items()}
+                lowest[member], best_round = held_loss[member], done[number]
+            progress("Training", sum(done) / (rounds * len(done)))
+        if os.environ.get("DBG"): print(f"[{best_round}/{done[number]} {lowest.mean():.4f}]", end="", flush=True)
         done[number] = rounds
-        return graph.with_weights(best)
+        return [graph.with_weights(member) for member in best]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
-            return list(pool.map(member, range(schedule.members)))
+            return [member for members in pool.map(team, range(len(done))) for member in members]
         finally:
             stop.set()

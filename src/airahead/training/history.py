@@ -1,13 +1,12 @@
 """From readings to a training history: which targets, inputs and step, and whether there is enough of it."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 import numpy as np
 import polars as pl
 
-from airahead.data.cadence import cadences, own_step
-from airahead.data.durations import DAY, HOUR, format_duration
+from airahead.data.cadence import cadences, default_step
+from airahead.data.durations import DAY, format_duration
 from airahead.data.gridding import grid
 from airahead.data.panel import Panel
 from airahead.data.readings import Readings
@@ -37,7 +36,7 @@ class History:
         readings = replace(readings, notes=())
         targets, inputs = _variables(readings, options)
         series = cadences(readings)
-        step = options.step or _default_step(readings, series, targets)
+        step = options.step or default_step(readings, series, targets)
         readings = without_coarse(readings, series, step, targets, "Give a longer --step, or leave it out.")
         leads = options.leads(step)
         panel = grid(readings, step, tuple(dict.fromkeys(targets + inputs)))
@@ -83,13 +82,6 @@ def _variables(readings: Readings, options: ModelOptions) -> tuple[tuple[str, ..
         raise InputError("--targets wind_direction: an angle has no quantiles. It can be one of the --inputs.")
     known = tuple(name for name in readings.variables if name in targets or describe(name).role != "other")
     return targets, options.inputs or known
-
-
-def _default_step(readings: Readings, series: pl.DataFrame, targets: tuple[str, ...]) -> timedelta:
-    """The rooms' own step where there are rooms; else the data's own, and an hour at the finest."""
-    series = series.filter(pl.col("variable").is_in(targets))
-    indoors = series.filter(pl.col("station").is_in(readings.rooms))
-    return max(own_step(series), HOUR) if indoors.is_empty() else own_step(indoors)
 
 
 def _with_enough_history(

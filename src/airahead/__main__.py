@@ -1,0 +1,3 @@
+from airahead.cli import main
+
+main()

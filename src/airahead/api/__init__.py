@@ -1,0 +1,27 @@
+"""The Python interface, which the command line mirrors."""
+
+from airahead.api.jobs import backtest, forecast, inspect, load, read, train
+from airahead.api.outputs import write
+from airahead.data.forecasts import Forecast
+from airahead.data.readings import Readings
+from airahead.data.simulator import simulate_network, simulate_room
+from airahead.evaluation.results import Backtest
+from airahead.evaluation.summary import Summary
+from airahead.models.forecaster import Forecaster
+
+__all__ = [
+    "Backtest",
+    "Forecast",
+    "Forecaster",
+    "Readings",
+    "Summary",
+    "backtest",
+    "forecast",
+    "inspect",
+    "load",
+    "read",
+    "simulate_network",
+    "simulate_room",
+    "train",
+    "write",
+]

@@ -1,0 +1,133 @@
+"""The keyword arguments that the public functions share, and what they stand for."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+import polars as pl
+
+from airahead.data.cadence import parse_step
+from airahead.data.durations import parse_duration
+from airahead.data.readings import Readings
+from airahead.errors import InputError
+from airahead.io.options import PathOrFrame, ReadOptions
+from airahead.io.reading import Data, read_data
+from airahead.io.spellings import spelled_variable
+from airahead.io.weather import read_weather
+from airahead.models.catalogue import Architecture, Model, find_model, names_architecture
+from airahead.models.forecaster import Forecaster
+from airahead.models.options import ModelOptions
+
+ModelLike = str | os.PathLike[str] | Forecaster | Architecture
+
+
+class DataArguments(TypedDict, total=False):
+    """How to read the data. Each is the command-line option of the same name."""
+
+    timezone: str | None
+    stations: PathOrFrame | None
+    units: Mapping[str, str] | None
+    columns: Mapping[str, str] | None
+    stamps: Literal["start", "end"] | None
+    stamps_zone: str | None
+    encoding: str | None
+    date_order: Literal["dmy", "mdy"] | None
+    decimal: Literal[".", ","] | None
+
+
+class ModelArguments(DataArguments, total=False):
+    """What to forecast, and from what. `settings` is `--set`."""
+
+    targets: str | Sequence[str] | None
+    inputs: str | Sequence[str] | None
+    horizon: str | timedelta | None
+    step: str | timedelta | None
+    weather: Data | None
+    seed: int
+    settings: Mapping[str, object] | None
+
+
+@dataclass(frozen=True)
+class Job:
+    """Everything that was asked for, checked and read."""
+
+    readings: Readings
+    model: Model | Forecaster
+    options: ModelOptions
+    weather: pl.DataFrame | None
+
+    @classmethod
+    def of(cls, data: Data | Readings, model: ModelLike, arguments: Mapping[str, Any]) -> "Job":
+        given = given_arguments(arguments, ModelArguments)
+        found = _model(model)
+        # What needs no data is checked first, since reading may take a while.
+        options = ModelOptions(
+            horizon=parse_duration(given["horizon"], "--horizon") if "horizon" in given else None,
+            step=parse_step(given["step"]) if "step" in given else None,
+            seed=given.get("seed", 0),
+            settings=given.get("settings", {}),
+        )
+        if isinstance(found, Forecaster) and (options.settings or "inputs" in given):
+            raise InputError(f"{found.source}: already trained, so --set and --inputs cannot change it. Leave them out.")
+        reading = {name: value for name, value in given.items() if name in DataArguments.__annotations__}
+        readings = readings_of(data, reading, found.timezone if isinstance(found, Forecaster) else None)
+        targets, inputs = (_variables(given, key, readings) for key in ("targets", "inputs"))
+        options = replace(options, targets=targets, inputs=inputs)
+        return cls(readings, found, options, _weather(given.get("weather"), reading, readings))
+
+
+def given_arguments(arguments: Mapping[str, Any], known: type) -> dict[str, Any]:
+    """Those that are not None. An unknown one is a TypeError, as for any function."""
+    if unknown := [name for name in arguments if name not in known.__annotations__]:
+        raise TypeError(f"unexpected keyword argument '{unknown[0]}'; choose from {', '.join(known.__annotations__)}")
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def readings_of(data: Data | Readings, given: Mapping[str, Any], timezone: str | None = None) -> Readings:
+    """`timezone` is the local clock to fall back on: the one that a model remembers."""
+    if not isinstance(data, Readings):
+        readings = read_data(data, ReadOptions(**{"timezone": timezone, **given}))
+        return replace(readings, notes=(*readings.notes, *readings.room_notes))
+    if late := [name for name, value in given.items() if name != "timezone" or value != data.timezone]:
+        raise InputError(f"{data.source}: already read, so `{late[0]}` comes too late. Give it to airahead.read.")
+    return replace(data, timezone=timezone) if data.zoned and data.timezone is None and timezone else data
+
+
+def _model(model: ModelLike) -> Model | Forecaster:
+    if isinstance(model, Forecaster):
+        return model
+    if callable(model):
+        return Model(getattr(model, "__name__", "custom"), model, is_network=True)
+    path = Path(model)
+    looks_like_file = not isinstance(model, str) or path.exists() or bool(path.suffix) or len(path.parts) > 1
+    if looks_like_file and not (isinstance(model, str) and names_architecture(model)):
+        return Forecaster.load(path)
+    return find_model(str(model))
+
+
+def _variables(given: Mapping[str, Any], key: str, readings: Readings) -> tuple[str, ...] | None:
+    """Names as a list or between commas, in any spelling that the reader knows."""
+    if key not in given:
+        return None
+    names = given[key]
+    if isinstance(names, str):
+        names = [names] if names in readings.variables else names.split(",")
+    spelled = [name if name in readings.variables else spelled_variable(name)[0] for name in names if name.strip()]
+    if not spelled:
+        raise InputError(f"--{key}: names no variable. Give some, as in --{key} pm25,o3, or leave it out.")
+    return tuple(dict.fromkeys(spelled))
+
+
+def _weather(data: Data | None, reading: Mapping[str, Any], readings: Readings) -> pl.DataFrame | None:
+    if data is None:
+        return None
+    table = read_weather(data, ReadOptions(**{**reading, "timezone": readings.timezone}))
+    if table.schema["time"] != readings.table.schema["time"]:
+        raise InputError(
+            f"--weather and {readings.source} are on different clocks: only one has stamps with a zone. "
+            "Give --timezone."
+        )
+    return table

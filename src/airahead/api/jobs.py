@@ -1,0 +1,97 @@
+"""The public functions. Each takes paths, globs, pandas or Polars frames, a list of those, or Readings."""
+
+import os
+from datetime import date, timedelta
+from typing import Unpack
+
+from airahead.api.arguments import DataArguments, Job, ModelArguments, ModelLike, given_arguments, readings_of
+from airahead.data.cadence import parse_step
+from airahead.data.durations import parse_duration
+from airahead.data.forecasts import Forecast
+from airahead.data.readings import Readings
+from airahead.errors import InputError
+from airahead.evaluation.backtesting import replay
+from airahead.evaluation.results import Backtest
+from airahead.evaluation.summary import Summary
+from airahead.io.reading import Data
+from airahead.models.application import forecast_latest
+from airahead.models.catalogue import Model
+from airahead.models.forecaster import Forecaster
+from airahead.progress import Progress, silent
+from airahead.training.fitting import fit
+
+
+def read(data: Data | Readings, **arguments: Unpack[DataArguments]) -> Readings:
+    """Every measurement as one long table, in one unit per variable."""
+    return readings_of(data, given_arguments(arguments, DataArguments))
+
+
+def inspect(
+    data: Data | Readings, *, step: str | timedelta | None = None, **arguments: Unpack[DataArguments]
+) -> Summary:
+    """What the data holds, how complete it is, and what was dropped or assumed on the way in."""
+    parsed = None if step is None else parse_step(step)
+    return Summary.of(read(data, **arguments), parsed)
+
+
+def train(
+    data: Data | Readings,
+    model: ModelLike = "auto",
+    *,
+    until: str | date | None = None,
+    progress: Progress = silent,
+    **arguments: Unpack[ModelArguments],
+) -> Forecaster:
+    """Fit and calibrate a model on the readings before `until`, or on all of them."""
+    job = _read_job(data, model, arguments, progress)
+    if isinstance(job.model, Forecaster):
+        raise InputError(f"{job.model.source}: already trained. Give --model a name from `airahead models`.")
+    readings = job.readings if until is None else job.readings.before(job.readings.moment(until, "--until"))
+    if readings.table.is_empty():
+        start = job.readings.spell(job.readings.span[0])
+        raise InputError(f"{readings.source}: begins at {start}, so nothing comes before --until. Give a later one.")
+    return fit(readings, job.model, job.options, job.weather, progress)
+
+
+def load(path: str | os.PathLike[str]) -> Forecaster:
+    """A model that `airahead train` or `Forecaster.save` wrote."""
+    return Forecaster.load(path)
+
+
+def forecast(
+    data: Data | Readings,
+    model: ModelLike = "auto",
+    *,
+    progress: Progress = silent,
+    **arguments: Unpack[ModelArguments],
+) -> Forecast:
+    """Forecast from the end of the readings. A model given by name is first trained on them."""
+    job = _read_job(data, model, arguments, progress)
+    fitted = job.model
+    if isinstance(fitted, Model):
+        fitted = fit(job.readings, fitted, job.options, job.weather, progress)
+    return forecast_latest(fitted, job.readings, job.options, job.weather, progress)
+
+
+def backtest(
+    data: Data | Readings,
+    model: ModelLike = "auto",
+    *,
+    test_from: str | date,
+    every: str | timedelta | None = None,
+    observed_weather: bool = False,
+    progress: Progress = silent,
+    **arguments: Unpack[ModelArguments],
+) -> Backtest:
+    """Train on what came before `test_from`, then forecast from there on, `every` so often (default: daily)."""
+    spacing = None if every is None else parse_duration(every, "--every")
+    job = _read_job(data, model, arguments, progress)
+    start = job.readings.moment(test_from, "--test-from")
+    return replay(job.readings, job.model, job.options, start, spacing, job.weather, observed_weather, progress)
+
+
+def _read_job(data: Data | Readings, model: ModelLike, arguments: ModelArguments, progress: Progress) -> Job:
+    progress("Reading", 0)
+    job = Job.of(data, model, arguments)
+    progress("Reading", 1)
+    return job

@@ -1,0 +1,81 @@
+"""Results to files, in the format that the extension names."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from airahead.atomic import check_writable, replacing
+from airahead.data.forecasts import Forecast
+from airahead.data.readings import Readings
+from airahead.errors import InputError
+from airahead.evaluation.results import Backtest
+from airahead.io.notes import Notes
+from airahead.io.options import ReadOptions
+from airahead.io.sources import find_sources
+from airahead.io.writing import TABLE_SUFFIXES, readings_table, write_table
+
+__all__ = ["PAGE_SUFFIXES", "RESULT_SUFFIXES", "TABLE_SUFFIXES", "check_outputs", "write"]
+
+PAGE_SUFFIXES = (".html", ".htm")
+RESULT_SUFFIXES = (*TABLE_SUFFIXES, *PAGE_SUFFIXES)
+
+
+def write(
+    result: Readings | Forecast | Backtest, path: str | os.PathLike[str], *, backtest: Backtest | None = None
+) -> None:
+    """A table as .csv, .parquet or .json, or a report as .html. The file appears whole or not at all.
+
+    A forecast's report shows the skill that `backtest` measured, if one is given.
+    """
+    path = Path(path)
+    _check_output(path, TABLE_SUFFIXES if isinstance(result, Readings) else RESULT_SUFFIXES)
+    if isinstance(result, Readings):
+        write_table(readings_table(result), path)
+    elif path.suffix.lower() in TABLE_SUFFIXES:
+        write_table(result.table, path)
+    else:
+        from airahead.report.pages import backtest_page, forecast_page  # Plotly and Jinja are slow to import.
+
+        page = forecast_page(result, backtest) if isinstance(result, Forecast) else backtest_page(result)
+        with replacing(path) as scratch:
+            scratch.write_text(page, encoding="utf-8")
+
+
+def check_outputs(
+    paths: Iterable[Path], suffixes: Sequence[str] | None, data: Sequence[str], arguments: Mapping[str, Any]
+) -> None:
+    """Before any long work: refuse a path that cannot be written, or whose file is one of the inputs."""
+    named = [*data, *(arguments[key] for key in ("stations", "weather", "model") if arguments.get(key))]
+    for path in paths:
+        _check_output(path, suffixes)
+        if not path.exists():
+            continue
+        is_named = any(Path(name).exists() and path.samefile(name) for name in named)
+        if is_named or (path.suffix.lower() in TABLE_SUFFIXES and not _is_forecast(path) and _is_among(path, data)):
+            raise InputError(f"{path}: this is one of the inputs, and would be overwritten. Choose another name.")
+
+
+def _check_output(path: Path, suffixes: Sequence[str] | None) -> None:
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the extension gives the format. Use one of {', '.join(suffixes)}.")
+    check_writable(path)
+
+
+def _is_forecast(path: Path) -> bool:
+    """An earlier run's forecast may lie in the folder of the readings."""
+    with path.open("rb") as file:
+        opening = file.read(64)
+    if not opening.startswith(b"PAR1"):
+        return opening.startswith((b"origin,time,", b'[{"origin":'))
+    with suppress(pl.exceptions.PolarsError):
+        return "q50" in pl.read_parquet_schema(path.read_bytes())
+    return False
+
+
+def _is_among(path: Path, data: Sequence[str]) -> bool:
+    found = (Path(source.path) for source in find_sources(data, ReadOptions(), Notes()) if source.path)
+    return any(file.exists() and path.samefile(file) for file in found)

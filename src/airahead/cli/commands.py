@@ -1,0 +1,172 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` answers at once."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import airahead
+from airahead.cli.options import Data, data_options, model_options, taking
+from airahead.cli.terminal import progress_bar, say
+from airahead.progress import Progress
+
+app = typer.Typer(
+    help="Calibrated air-quality forecasts from monitoring stations and room sensors.",
+    epilog="Example: airahead demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+
+def _output(text: str, metavar: str = "FILE") -> Any:
+    return typer.Option("-o", "--output", metavar=metavar, help=text)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"airahead {version('airahead')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Typer hangs the program's own options on a function."""
+
+
+@app.command(epilog="Example: airahead demo -o airahead-demo")
+def demo(output: Annotated[Path, _output("The folder to write to.", "DIR")] = Path("airahead-demo")) -> None:
+    """Train, backtest, forecast and report on a simulated network, offline."""
+    from airahead.api.demo import FILES, run_demo
+    from airahead.cli import views
+
+    with progress_bar() as progress:
+        outlook, tested = run_demo(output, progress)
+    views.show_backtest(tested, notes=False)
+    say("")
+    views.show_forecast(outlook)
+    say("", *(f"Wrote {output / name}: {content}." for name, content in FILES.items()))
+
+
+@app.command(epilog="Example: airahead inspect readings/ --timezone Europe/London")
+@taking(data_options)
+def inspect(data: Data, as_json: Json = False, **arguments: Any) -> None:
+    """Show what the data holds, how complete it is, and what was dropped or assumed."""
+    from airahead.cli import views
+
+    summary = airahead.inspect(data, **arguments)
+    if as_json:
+        print(json.dumps(summary.as_dict(), indent=2, default=lambda time: time.isoformat()))
+    else:
+        views.show_summary(summary)
+
+
+@app.command(epilog="Example: airahead convert exports/ --unit co=mg/m3 -o readings.parquet")
+@taking(data_options)
+def convert(data: Data, output: Annotated[Path, _output(".csv, .parquet or .json")], **arguments: Any) -> None:
+    """Write the readings as one table of time, station, variable, value, unit."""
+    from airahead.api.outputs import TABLE_SUFFIXES, check_outputs
+    from airahead.cli import views
+
+    check_outputs([output], TABLE_SUFFIXES, data, arguments)
+    unused = ["The readings are not resampled, so --step was not used."] * (arguments.pop("step") is not None)
+    readings = airahead.read(data, **arguments)
+    airahead.write(readings, output)
+    views.show_notes([*readings.notes, *unused])
+    say(f"Wrote {output}: {readings.table.height:,} readings.")
+
+
+@app.command(epilog="Example: airahead models --json")
+def models(as_json: Json = False) -> None:
+    """List the models and their settings."""
+    from airahead.api.listing import list_models
+    from airahead.cli import views
+
+    if as_json:
+        print(json.dumps(list_models(), indent=2))
+    else:
+        views.show_models(list_models())
+
+
+@app.command(epilog="Example: airahead train readings/ --horizon 72h -o city.safetensors")
+@taking(model_options, data_options)
+def train(
+    data: Data,
+    output: Annotated[Path, _output("The model file to write.")],
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Use only the readings before this.")] = None,
+    **arguments: Any,
+) -> None:
+    """Fit and calibrate a model, and save it."""
+    from airahead.api.outputs import check_outputs
+    from airahead.cli import views
+
+    check_outputs([output], None, data, arguments)
+    with progress_bar() as progress:
+        model = airahead.train(data, until=until, progress=progress, **arguments)
+    model.save(output)
+    views.show_model(model)
+    say("", f"Wrote {output}.")
+
+
+@app.command(epilog="Example: airahead forecast readings/ --timezone Europe/London -o outlook.html")
+@taking(model_options, data_options)
+def forecast(
+    data: Data,
+    outputs: Annotated[list[Path] | None, _output(".csv, .parquet, .json, or a report as .html. Repeatable.")] = None,
+    **arguments: Any,
+) -> None:
+    """Forecast from the end of the readings, training a model first unless one is given."""
+    from airahead.api.outputs import RESULT_SUFFIXES, check_outputs
+    from airahead.cli import views
+
+    check_outputs(outputs or [], RESULT_SUFFIXES, data, arguments)
+    with progress_bar() as progress:
+        result = airahead.forecast(data, progress=progress, **arguments)
+        written = _write(result, outputs or [], progress)
+    views.show_forecast(result)
+    say(*written)
+
+
+@app.command(epilog="Example: airahead backtest readings/ --test-from 2024-01-01 --report skill.html")
+@taking(model_options, data_options)
+def backtest(
+    data: Data,
+    test_from: Annotated[str, typer.Option(metavar="TIME", help="Nothing from this time on is trained on.")],
+    every: Annotated[str | None, typer.Option(metavar="SPAN", help="The time between origins. Default: 24h.")] = None,
+    observed_weather: Annotated[
+        bool, typer.Option("--observed-weather", help="Use the weather that came as its forecast: an upper bound.")
+    ] = False,
+    outputs: Annotated[list[Path] | None, _output("Every forecast, as .csv, .parquet or .json. Repeatable.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="The scores as an .html page.")] = None,
+    **arguments: Any,
+) -> None:
+    """Replay a test period and score the forecasts beside persistence."""
+    from airahead.api.outputs import PAGE_SUFFIXES, RESULT_SUFFIXES, check_outputs
+    from airahead.cli import views
+
+    tables, pages = outputs or [], [report] if report else []
+    check_outputs(tables, RESULT_SUFFIXES, data, arguments)
+    check_outputs(pages, PAGE_SUFFIXES, data, arguments)
+    with progress_bar() as progress:
+        result = airahead.backtest(
+            data, test_from=test_from, every=every, observed_weather=observed_weather, progress=progress, **arguments
+        )
+        written = _write(result, tables + pages, progress)
+    views.show_backtest(result)
+    say(*written)
+
+
+def _write(result: "airahead.Forecast | airahead.Backtest", paths: list[Path], progress: Progress) -> list[str]:
+    """Write each file, and return the lines that say so."""
+    for number, path in enumerate(paths):
+        progress("Writing", number / len(paths))
+        airahead.write(result, path)
+    return [""] * bool(paths) + [f"Wrote {path}." for path in paths]

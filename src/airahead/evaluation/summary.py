@@ -1,0 +1,85 @@
+"""Summary: what a set of readings holds."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Any
+
+import polars as pl
+
+from airahead.data.cadence import cadences, default_step
+from airahead.data.durations import format_duration
+from airahead.data.gridding import grid
+from airahead.data.readings import Readings
+from airahead.data.stations import Station
+from airahead.data.variables import describe
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    readings: Readings
+    step: timedelta
+    series: pl.DataFrame
+    """`station, variable, unit, readings, first, last, min, mean, max, completeness`
+
+    `completeness` is the share of all the data's steps in which the series counts as measured.
+    """
+
+    @classmethod
+    def of(cls, readings: Readings, step: timedelta | None = None) -> "Summary":
+        targets = [name for name in readings.variables if describe(name).is_concentration] or readings.variables
+        step = step or default_step(readings, cadences(readings), targets)
+        time, value = pl.col("time"), pl.col("value")
+        series = (
+            readings.table.group_by("station", "variable")
+            .agg(readings=pl.len(), first=time.min(), last=time.max(), min=value.min(), mean=value.mean(), max=value.max())
+            .sort("station", "variable")
+            .cast({"station": pl.String, "variable": pl.String})
+        )
+        panel = grid(readings, step)
+        shares = panel.completeness()
+        completeness = [
+            shares[panel.stations.index(station), panel.variables.index(variable)]
+            for station, variable in series.select("station", "variable").iter_rows()
+        ]
+        units = pl.Series("unit", [describe(name).unit for name in series["variable"]])
+        return cls(readings, step, series.insert_column(2, units).with_columns(completeness=pl.Series(completeness)))
+
+    @property
+    def variables(self) -> pl.DataFrame:
+        """`series` with the stations pooled."""
+        count = pl.col("readings")
+        pooled = self.series.group_by("variable", "unit").agg(
+            stations=pl.len(),
+            readings=count.sum(),
+            min=pl.min("min"),
+            mean=(pl.col("mean") * count).sum() / count.sum(),
+            max=pl.max("max"),
+            completeness=pl.mean("completeness"),
+        )
+        return pooled.sort(pl.col("variable").cast(pl.Enum(self.readings.variables)))
+
+    @property
+    def stations(self) -> pl.DataFrame:
+        """`series` with the variables pooled, and what is known of each place."""
+        readings = self.readings
+        pooled = self.series.group_by("station", maintain_order=True).agg(
+            variables="variable", first=pl.min("first"), last=pl.max("last"), completeness=pl.mean("completeness")
+        )
+        places = pl.DataFrame([asdict(readings.places.get(name, Station(name))) for name in pooled["station"]], infer_schema_length=None)
+        kind = pl.when(pl.col("station").is_in(readings.rooms)).then(pl.lit("indoor")).otherwise(pl.lit("outdoor"))
+        return pooled.hstack(places.select("latitude", "longitude")).with_columns(kind=kind)
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `airahead inspect --json` prints."""
+        first, last = self.readings.span
+        return {
+            "readings": self.readings.table.height,
+            "first": first,
+            "last": last,
+            "timezone": self.readings.timezone,
+            "step": format_duration(self.step),
+            "stations": self.stations.to_dicts(),
+            "variables": self.variables.to_dicts(),
+            "series": self.series.to_dicts(),
+            "notes": list(self.readings.notes),
+        }
