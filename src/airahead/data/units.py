@@ -107,12 +107,29 @@ _TELLING_MEDIANS = {
 # Nine values in ten stay under this only when a gas is given in a unit a thousand times larger.
 _TOO_CLEAN = {"co": 30, "no2": 0.3, "nox": 0.5, "o3": 0.3, "no": 0.1, "so2": 0.05}
 _TOO_HOT = {"temperature": 52, "dew_point": 36}
+SIZE_TELLS = {*_TELLING_MEDIANS, *_TOO_CLEAN, "humidity"}
+"""The variables whose values can show that they are in another unit."""
+_OPENING = 24
 
 
 def likely_units(variable: str, values: pl.Series) -> tuple[Unit, ...]:
-    """The units that values with no stated unit may be in: one if that is evident, else the likeliest first."""
+    """The units that values with no stated unit may be in: one if that is evident, else the likeliest first.
+
+    `values` are in time order. Only the first few choose a unit, so that later ones never change an earlier reading.
+    The earlier half can put that choice in doubt.
+    """
+    if variable not in SIZE_TELLS:
+        return UNITS[variable][:1]
+    alive = values.filter(values != 0)
+    opening = plausible_units(variable, alive.head(_OPENING))
+    chosen = opening[0] if len(opening) == 1 else UNITS[variable][0]
+    return tuple(dict.fromkeys((*plausible_units(variable, alive.head(max(_OPENING, len(alive) // 2))), chosen)))
+
+
+def plausible_units(variable: str, values: pl.Series) -> tuple[Unit, ...]:
+    """The units that suit the size of these values, the likeliest first."""
     own, *others = UNITS[variable]
-    if variable not in {*_TELLING_MEDIANS, *_TOO_CLEAN, "humidity"}:
+    if variable not in SIZE_TELLS:
         return (own,)
     # A dead sensor's zeros say nothing about its unit.
     alive = values.filter(values != 0)
@@ -125,7 +142,9 @@ def likely_units(variable: str, values: pl.Series) -> tuple[Unit, ...]:
     if variable == "humidity" and 0 < high <= 1:
         return (*others, own)
     if variable in _TOO_CLEAN and 0 < high < _TOO_CLEAN[variable]:
-        return (*(unit for unit in others if unit.scale >= 1000), own)
+        larger = [unit for unit in others if unit.scale >= 1000]
+        # Only CO is commonly given in mg/m³.
+        return (*(larger if variable == "co" else reversed(larger)), own)
     if variable in _TOO_HOT and high > _TOO_HOT[variable]:
         return (*others, own)
     if variable == "pressure" and not VARIABLES[variable].low <= median <= VARIABLES[variable].high:

@@ -17,6 +17,9 @@ from airahead.errors import InputError
 
 MAX_BYTES = 4 * 2**30
 """For one file, and for all that comes out of one archive."""
+MAX_GROWTH = 250
+"""Readings shrink some tens of times when packed. More than this would fill the memory for nothing."""
+ANY_GROWTH_BYTES = 2**28
 MAX_DEPTH = 4
 ARCHIVE_SUFFIXES = (".gz", ".xz", ".bz2", ".zip", ".tar", ".tgz")
 
@@ -41,9 +44,13 @@ _DAMAGE = (
 class Unpacker:
     """Reads one file from disk and whatever is packed in it. Archives are known by their content, not their name."""
 
-    def __init__(self, wanted: Callable[[PurePath], bool]) -> None:
+    def __init__(self, path: PurePath, size: int, wanted: Callable[[PurePath], bool]) -> None:
+        """`size` is that of the file on disk, or 0 for a pipe."""
         self._wanted = wanted
-        self._left = MAX_BYTES
+        if size > MAX_BYTES:
+            raise InputError(f"{path}: more than {MAX_BYTES:,} bytes. Split it into smaller files.")
+        self._limit = min(MAX_BYTES, max(ANY_GROWTH_BYTES, MAX_GROWTH * size)) if size else MAX_BYTES
+        self._left = self._limit
 
     def files(self, path: PurePath, stream: IO[bytes], depth: int = 0) -> Iterator[tuple[PurePath, bytes]]:
         """Each plain file, under `path` for a compressed one and under `path/member` for an archive's member."""
@@ -73,7 +80,7 @@ class Unpacker:
         while chunk := stream.read(2**22):
             self._left -= content.write(chunk)
             if self._left < 0:
-                raise InputError(f"{path}: more than {MAX_BYTES:,} bytes once unpacked. Split it into smaller files.")
+                raise InputError(f"{path}: more than {self._limit:,} bytes once unpacked. Unpack it, or split it up.")
         return content.getvalue()
 
 

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from airahead.data.wording import listed
 from airahead.errors import InputError
-from airahead.io.notes import listed
+from airahead.io.notes import shown
+
+MAX_COLUMNS = 10_000
+MAX_CELLS = 500_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +22,12 @@ class Sheet:
     first_line: int | None = None
     """The line of the first row, in a text file."""
     separator: str | None = None
+    title: str = ""
+    """The lines above the header, in a text file."""
 
     @property
     def headers(self) -> str:
-        return listed((column.name for column in self.columns if column.name), 12)
+        return listed([shown(column.name) for column in self.columns if column.name], 12)
 
 
 class NotDataError(InputError):
@@ -53,6 +59,11 @@ def naming(file: str, sheet: Sheet | None = None) -> Iterator[None]:
         raise
 
 
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(f"it has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Split it up.")
+
+
 def too_many(faults: int, total: int) -> bool:
     """A few bad rows are counted and left out. More than that means the table is misunderstood."""
     return faults > max(5, 0.05 * total) or faults > total / 2
@@ -62,7 +73,7 @@ def first_of(mask: pl.Series, cells: pl.Series) -> tuple[int, str]:
     """The first marked row, and its cell quoted for a message."""
     row = int(mask.arg_true()[0])
     cell = cells.slice(row, 1).cast(pl.String)[0]
-    return row, f"'{listed([cell or ''])}'"
+    return row, f"'{shown(cell or '')}'"
 
 
 def on_distinct(cells: pl.Series, parse: Callable[[pl.Series], pl.Series]) -> pl.Series:
@@ -72,6 +83,16 @@ def on_distinct(cells: pl.Series, parse: Callable[[pl.Series], pl.Series]) -> pl
     if distinct.is_empty():
         return parsed.extend_constant(None, len(cells))
     return parsed.gather(cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True), default=None))
+
+
+def as_whole(cells: pl.Series) -> pl.Series:
+    """`as_text`, less the .0 that pandas writes after the whole numbers of a column with a gap."""
+    return on_distinct(cells, lambda distinct: as_text(distinct).str.replace(r"^(\d+)[.,]0+$", "$1"))
+
+
+def as_names(cells: pl.Series) -> pl.Series:
+    """`as_text`, with one spelling for names that look the same: accents composed, and any space a plain one."""
+    return as_text(cells).str.normalize("NFC").str.replace_all(r"\s+", " ")
 
 
 def as_text(cells: pl.Series) -> pl.Series:

@@ -6,8 +6,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from airahead.errors import InputError
-from airahead.io.cells import CellError, as_text, first_of, on_distinct, too_many
+from airahead.io.cells import CellError, as_text, as_whole, first_of, on_distinct, too_many
 from airahead.io.layout import CHOSEN, Column, Layout
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions, is_zone
@@ -23,6 +22,7 @@ class Times:
     """UTC, or without a zone; null for a row that is left out."""
     midnights: frozenset[int]
     """How midnight is written: 0, 24, both or not at all."""
+    offsetless: bool
 
 
 def time_cells(layout: Layout) -> tuple[pl.Series, bool] | None:
@@ -37,12 +37,12 @@ def time_cells(layout: Layout) -> tuple[pl.Series, bool] | None:
     if dated and not chosen_parts:
         dates, is_end = dated[0].cells, dated[0].role == "end"
     elif layout.has("year", "month", "day"):
-        year, month, day = (as_text(layout.all(part)[0].cells) for part in ("year", "month", "day"))
+        year, month, day = (as_whole(layout.all(part)[0].cells) for part in ("year", "month", "day"))
         dates, is_end = (year + "-" + month + "-" + day).alias("year, month and day"), False
     else:
         return (candidates[0].cells, False) if candidates else None
     clocks = [column for column in candidates if column not in dated and column.cells.count()] + layout.all("hour")
-    if not clocks or _has_clock(dates):
+    if not clocks or has_clock(dates):
         return dates, is_end
     # Of "Time Local" and "Time GMT", take the one that goes with the date.
     clock = min(clocks, key=lambda c: (c.rank != CHOSEN, header_zone(c.name) != header_zone(dates.name)))
@@ -50,14 +50,14 @@ def time_cells(layout: Layout) -> tuple[pl.Series, bool] | None:
     return (days + " " + _clock_text(clock.cells, layout)).alias(f"{dates.name} and {clock.name}"), is_end
 
 
-def _has_clock(dates: pl.Series) -> bool:
+def has_clock(dates: pl.Series) -> bool:
     text = as_text(dates.unique())
     return bool((text.str.contains(r"\d:\d|^\d{9}|^\d+[.,]\d+$") & ~text.str.contains(_MIDNIGHT)).any())
 
 
 def _clock_text(cells: pl.Series, layout: Layout) -> pl.Series:
     def padded(part: pl.Series) -> pl.Series:
-        return on_distinct(part, lambda distinct: as_text(distinct).str.replace(r"^(\d+)[.,]0$", "$1").str.zfill(2))
+        return as_whole(part).str.zfill(2)
 
     text = padded(cells)
     hours = text.cast(pl.Int64, strict=False)
@@ -70,29 +70,28 @@ def _clock_text(cells: pl.Series, layout: Layout) -> pl.Series:
     return text if minutes is None or seconds is None else text + ":" + padded(seconds)
 
 
-def local_clock(layout: Layout, stamps: pl.Series) -> str | None:
-    """The time zone that a table itself names: that of a frame's column, or the one in a `timezone` column."""
+def stated_zones(layout: Layout, stamps: pl.Series) -> list[str]:
+    """The time zones that a table itself names: those in a `timezone` column, or that of a frame's column."""
     column = layout.one("zone")
-    names = [getattr(stamps.dtype, "time_zone", None)] if column is None else as_text(column.unique()).drop_nulls()
+    names = [getattr(stamps.dtype, "time_zone", None)] if column is None else as_text(column.unique()).sort().head(20)
+    return [name for name in names if name and ("/" in name or name in ("UTC", "GMT")) and is_zone(name)]
+
+
+def local_clock(zones: list[str]) -> str | None:
     # UTC says nothing of where the stations are.
-    return (
-        str(names[0])
-        if len(names) == 1 and "/" in str(names[0]) and "UTC" not in names[0] and is_zone(names[0])
-        else None
-    )
+    return zones[0] if len(zones) == 1 and "/" in zones[0] and "UTC" not in zones[0] else None
 
 
-def read_times(cells: pl.Series, filled: pl.Series, options: ReadOptions, file: str, notes: Notes) -> Times:
+def read_times(
+    cells: pl.Series, filled: pl.Series, zones: list[str], options: ReadOptions, file: str, notes: Notes
+) -> Times:
     """`filled` marks the rows that hold anything, as only those are a loss if their time cannot be read."""
     if cells.dtype == pl.Datetime:
         stamps = parse_stamps(cells, options.date_order)
     else:
-        stamps = on_distinct(cells, lambda distinct: parse_stamps(distinct, options.date_order).to_struct())
-        stamps = stamps.struct.unnest()
+        packed = on_distinct(cells, lambda distinct: parse_stamps(distinct, options.date_order).to_struct())
+        stamps = packed.struct.unnest()
     unread = stamps["time"].is_null() & filled
-    # A header that repeats, as in files joined end to end, is no fault.
-    if unread.any() and cells.dtype == pl.String:
-        unread &= ~as_text(cells).is_in([cells.name, cells.name.replace(" and ", " ")]).fill_null(False)
     if count := int(unread.sum()):
         row, cell = first_of(unread, cells)
         if too_many(count, int(filled.sum())):
@@ -103,10 +102,12 @@ def read_times(cells: pl.Series, filled: pl.Series, options: ReadOptions, file: 
             )
         notes.add("Rows left out for having no readable time: {count} ({names}).", f"{cell} in {file}", count=count)
     midnights = frozenset(stamps["midnight"].drop_nulls().unique())
-    return Times(_to_utc(stamps, cells.name, options, file, notes), midnights)
+    return Times(_to_utc(stamps, cells.name, zones, options, file, notes), midnights, not stamps["is_utc"].any())
 
 
-def _to_utc(stamps: pl.DataFrame, header: str, options: ReadOptions, file: str, notes: Notes) -> pl.Series:
+def _to_utc(
+    stamps: pl.DataFrame, header: str, zones: list[str], options: ReadOptions, file: str, notes: Notes
+) -> pl.Series:
     clock, is_utc = stamps["time"], stamps["is_utc"].fill_null(False)
     as_utc = clock.dt.replace_time_zone("UTC")
     unzoned = clock.is_not_null() & ~is_utc
@@ -115,7 +116,13 @@ def _to_utc(stamps: pl.DataFrame, header: str, options: ReadOptions, file: str, 
     if not options.stamps_zone and (offset := re.fullmatch(r"Z|([+-]\d\d):(\d\d)", header_zone(header) or "")):
         minutes = int(offset[1] + "0") * 6 + int(offset[1][0] + offset[2]) if offset[1] else 0
         return as_utc.zip_with(is_utc, as_utc - timedelta(minutes=minutes))
-    zone = options.stamps_zone or options.timezone
+    if len(zones) > 1 and not options.stamps_zone:
+        raise CellError(
+            int(unzoned.arg_true()[0]),
+            f"this time has no UTC offset, and the rows name both {zones[0]} and {zones[1]}. "
+            "Save each zone in its own file, or name the clock of all stamps with --stamps-zone.",
+        )
+    zone = options.stamps_zone or next(iter(zones), options.timezone)
     if zone is None:
         if is_utc.any():
             raise CellError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from airahead.io.cells import Sheet
 from airahead.io.notes import Notes
@@ -40,10 +41,11 @@ def with_format(sheet: Sheet, options: ReadOptions, notes: Notes) -> ReadOptions
     if known is None:
         return options
     notes.add("Recognised as {names}.", known.name)
-    defaults = vars(ReadOptions())
-    given = {
-        name: {**getattr(known.options, name), **value} if isinstance(value, Mapping) else value
+    columns = {name: role for name, role in known.options.columns.items() if plain(name) in headers}
+    own, defaults = replace(known.options, columns=columns), vars(ReadOptions())
+    given: dict[str, Any] = {
+        name: {**getattr(own, name), **value} if isinstance(value, Mapping) else value
         for name, value in vars(options).items()
         if name == "stations" or value != defaults[name]
     }
-    return replace(known.options, **given)
+    return replace(own, **given)

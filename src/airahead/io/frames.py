@@ -1,4 +1,4 @@
-"""A caller's frame, or a Parquet file, as a list of columns."""
+"""A caller's frame, or a Parquet or JSON file, as a list of columns."""
 
 import io
 from typing import Any, Protocol, runtime_checkable
@@ -6,8 +6,9 @@ from typing import Any, Protocol, runtime_checkable
 import polars as pl
 
 from airahead.errors import InputError
+from airahead.io.cells import NotDataError, check_size
 
-MAX_CELLS = 2_000_000_000
+_DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
 @runtime_checkable
@@ -39,16 +40,30 @@ def frame_columns(frame: Frame) -> list[pl.Series]:
 def parquet_columns(content: bytes) -> list[pl.Series]:
     try:
         scan = pl.scan_parquet(io.BytesIO(content))
-        if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) <= MAX_CELLS:
-            return frame_columns(scan)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError):
+        check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+        return frame_columns(scan)
+    except _DAMAGE:
         raise InputError("this Parquet file is damaged or cut short. Copy or export it again.") from None
-    raise InputError(f"it has more than {MAX_CELLS:,} cells. Split it, or keep the part that you need.")
+
+
+def json_columns(content: bytes) -> list[pl.Series]:
+    """A list of flat records, as `write_table` writes it."""
+    way = 'Write it like [{"time": "2024-03-01 13:00", "pm25": 12}], or export the readings as CSV.'
+    if content.lstrip().startswith(b"["):
+        check_size(content.count(b'":'), 1)
+        try:
+            frame = pl.read_json(io.BytesIO(content), infer_schema_length=None)
+        except _DAMAGE:
+            raise InputError(f"this JSON is cut short, or is not a list of records. {way}") from None
+        check_size(*frame.shape)
+        if not any(dtype == pl.Struct for dtype in frame.dtypes):
+            return frame_columns(frame)
+    raise NotDataError(f"this JSON is not a list of flat records. {way}")
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
     """By way of NumPy: Polars' own conversion needs PyArrow, and fails on columns of mixed types."""
-    if column.dtype.kind == "M":
+    if column.dtype.kind == "M" and "date32" not in str(column.dtype):
         zone = column.dt.tz
         times = pl.Series(name, (column.dt.tz_convert(None) if zone else column).to_numpy("datetime64[us]"))
         if zone is None:

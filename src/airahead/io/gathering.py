@@ -36,10 +36,8 @@ def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> 
         places.add(listing, options.encoding, notes)
     rows = merged(tables if weather else with_station_names(tables, notes), places.aliases, timezone, notes)
     if rows.is_empty():
-        raise InputError(
-            f"{data_name(data)}: no measured value was found. {' '.join(notes.sentences())} "
-            "It needs a column of numbers, such as pm25, beside the time.".replace("  ", " ")
-        )
+        way = "It needs a column of numbers, such as pm25, beside the time."
+        raise InputError(" ".join([f"{data_name(data)}: no measured value was found.", *notes.sentences(), way]))
     return Gathered(rows, tables, timezone, places)
 
 
@@ -55,7 +53,7 @@ def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: boo
                 notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
                 reason = reason or str(error)
     if not tables:
-        way = reason or " ".join([*notes.sentences(), "Give CSV or Parquet files, or archives of them."])
+        way = reason or " ".join([*notes.sentences(), "Give CSV, Parquet or JSON files, or archives of them."])
         raise InputError(f"{data_name(data)}: no table of {'weather' if weather else 'readings'} is in it. {way}")
     return [table for table in tables if table.keys["time"].count()] or tables[:1]
 

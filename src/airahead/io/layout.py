@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from airahead.data.variables import VARIABLES
-from airahead.io.cells import Sheet, as_text
+from airahead.io.cells import Sheet, as_whole
 from airahead.io.spellings import plain, spelled_role, spelled_variable
 from airahead.io.stamps import looks_dated
 
@@ -86,7 +86,8 @@ def find_layout(sheet: Sheet, renames: Mapping[str, str]) -> Layout:
         layout = _promoted(layout, "minute", [c for c in layout.all("measured") if plain(c.name) == "min"])
     if not layout.has("station"):
         ids = [column for column in layout.all("ignore") if column.rank != CHOSEN and plain(column.name) == "id"]
-        layout = _promoted(layout, "station", [c for c in ids if 0 < 2 * c.cells.n_unique() <= c.cells.count()])
+        # An id that numbers the rows repeats too, in a long table, but has far more values than a network has stations.
+        layout = _promoted(layout, "station", [c for c in ids if 1 < c.cells.count() >= c.cells.n_unique() ** 2])
     return _promoted(layout, "counter", [c for c in layout.all("measured") if _is_counter(c, layout)])
 
 
@@ -102,19 +103,17 @@ def _promoted(layout: Layout, role: str, columns: list[Column]) -> Layout:
 
 
 def _is_time(column: Column) -> bool:
-    return (
-        not column.cells.dtype.is_numeric()
-        and looks_dated(column.cells, numbers=False)
-        or (column.name == "t" and looks_dated(column.cells, numbers=True))
-    )
+    if column.name == "t":
+        return looks_dated(column.cells, numbers=True)
+    return not column.cells.dtype.is_numeric() and looks_dated(column.cells, numbers=False)
 
 
 def _is_counter(column: Column, layout: Layout) -> bool:
     """Whether a column spelled like nitric oxide numbers the rows: whole numbers, none twice at one station."""
     others = "".join(other.name for other in layout.columns if other is not column)
-    if plain(column.name) != "no" or column.rank == CHOSEN or (column.name == "NO" and not others.isupper()):
+    if plain(column.name) != "no" or column.rank == CHOSEN:
         return False
-    cells = as_text(column.cells).drop_nulls()
+    cells = as_whole(column.cells).drop_nulls()
     numbers = cells.cast(pl.Int64, strict=False).drop_nulls()
     if len(numbers) <= 0.5 * len(cells) or cells.str.contains(r"^-|\d[.,]\d").any():
         return False
@@ -123,4 +122,6 @@ def _is_counter(column: Column, layout: Layout) -> bool:
     stations = layout.one("station")
     rows = len(numbers) / (1 if stations is None else stations.n_unique())
     steps = numbers.unique().sort().diff()
-    return rows >= 3 and numbers.n_unique() >= 0.9 * rows and (steps == 1).sum() >= 0.9 * steps.count()
+    # A few readings may well run 1, 2, 3, but they do not come before the time.
+    enough = rows >= (2 if column is layout.columns[0] else 12)
+    return enough and numbers.n_unique() >= 0.9 * rows and (steps == 1).sum() >= 0.9 * steps.count()

@@ -15,6 +15,7 @@ from airahead.io.tables import Table
 
 STRAY_GAP = timedelta(days=730)
 STRAY_SHARE = 0.05
+_GAPS_REMEMBERED = 24
 
 
 def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None, notes: Notes) -> pl.DataFrame:
@@ -25,14 +26,16 @@ def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None
     stations = pl.Enum(sorted(set(renames.values())))
     endings = _hour_ending(tables, notes)
     parts = defaultdict(list)
+    ending_files: dict[str, str] = {}
     for table in tables:
         station = pl.col("station") if "station" in table.keys.columns else pl.lit(table.station, pl.String)
         named = station.replace_strict(renames, return_dtype=stations) if written & set(aliases) else station
         ending = table.options.stamps == "end" or table.headers in endings
+        ending_files |= {values.variable: table.name for values in table.values if ending}
         for values in table.values:
             parts[values.variable].append(values.rows.with_columns(station=named.cast(stations), ending=ending))
     series = ["station", "issued"] if "issued" in tables[0].keys.columns else ["station"]
-    cleaner = _Cleaner(series, _stray_days(tables), timezone, notes)
+    cleaner = _Cleaner(series, _stray_days(tables), timezone, ending_files, notes)
     names = sorted(parts, key=glossary_order)
     cleaned = {
         name: cleaner.cleaned(name, [part.select(*series, "time", "value", "ending") for part in parts.pop(name)])
@@ -42,8 +45,15 @@ def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None
     frames = [rows.with_columns(variable=pl.lit(name, variables)) for name, rows in cleaned.items() if len(rows)]
     if not frames:
         return pl.DataFrame()
-    table = pl.concat(frames).sort("station", maintain_order=True)
-    return table.with_columns(pl.col("station").cast(pl.Enum(sorted(table["station"].drop_nulls().unique()))))
+    return _by_station(pl.concat(frames, rechunk=False))
+
+
+def _by_station(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each variable's rows are sorted already, so dealing out the stations' runs does for a far dearer sort."""
+    stations = rows["station"].cast(pl.Enum(sorted(rows["station"].unique().drop_nulls())))
+    runs = stations.rle().struct.unnest().with_columns(start=pl.col("len").cum_sum() - pl.col("len"))
+    rows = rows.with_columns(stations)
+    return pl.concat([rows.slice(*run) for run in runs.sort("value", "start").select("start", "len").rows()]).rechunk()
 
 
 def _stations(table: Table) -> list[str]:
@@ -73,7 +83,7 @@ def _hour_ending(tables: list[Table], notes: Notes) -> set[tuple[str, ...]]:
     for table in tables:
         midnights[table.headers] |= table.midnights
     endings = {headers for headers, written in midnights.items() if written == {24}}
-    told = (table.name for table in tables if table.headers in endings and table.options.stamps != "end")
+    told = (table.file for table in tables if table.headers in endings and table.options.stamps != "end")
     notes.add("Days run up to 24:00, so each stamp is read as the end of its interval: {names}.", *told)
     return endings
 
@@ -93,6 +103,8 @@ class _Cleaner:
     """The columns that tell one variable's series apart."""
     strays: list[date]
     timezone: str | None
+    ending_files: Mapping[str, str]
+    """For each variable, a file in which its stamps mark ends."""
     notes: Notes
 
     def cleaned(self, variable: str, parts: list[pl.DataFrame]) -> pl.DataFrame:
@@ -114,18 +126,21 @@ class _Cleaner:
         return self._one_each(variable, rows.drop("ending").filter(possible))
 
     def _to_starts(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
-        """Each stamp less its series' commonest step. A series of one row takes that of the others."""
+        """Each stamp less its series' recent step, so a logger may change its pace. A lone row takes the others'."""
         stamps = rows.select(*self.series, "time").unique().sort(*self.series, "time")
-        step = pl.col("time").diff().over(self.series).dt.total_milliseconds().alias("step")
-        steps = stamps.select(*self.series, step).filter(pl.col("step") > 0)
-        if steps.is_empty():
+        gap = pl.col("time").diff().dt.total_milliseconds()
+        # Absent rows only ever lengthen a gap, so the step is among the shorter ones.
+        usual = gap.rolling_quantile(0.25, "lower", _GAPS_REMEMBERED, min_samples=1)
+        opening = gap.head(_GAPS_REMEMBERED + 1).quantile(0.25, "lower")
+        recent = pl.when(pl.int_range(pl.len()) > _GAPS_REMEMBERED).then(usual).otherwise(opening)
+        steps = stamps.with_columns(step=pl.min_horizontal(gap, recent).cast(pl.Int64).over(self.series))
+        if not steps["step"].count():
             raise InputError(
-                f"{variable} has a single stamp, so the length of the interval that it ends is unknown. "
-                "Give more rows, or stamp the start of the interval."
+                f"{self.ending_files[variable]}: {variable} has a single stamp, so the length of the interval that it "
+                "ends is unknown. Give more rows, or stamp the start of the interval."
             )
-        commonest = pl.col("step").mode().min()
-        own = rows.join(steps.group_by(self.series).agg(commonest), on=self.series, how="left", nulls_equal=True)
-        length = pl.col("step").fill_null(steps.select(commonest).item())
+        own = rows.join(steps, on=[*self.series, "time"], how="left", nulls_equal=True)
+        length = pl.col("step").fill_null(steps["step"].drop_nulls().mode().min())
         start = pl.col("time") - pl.duration(milliseconds=length)
         if self.timezone and getattr(rows["time"].dtype, "time_zone", None):
             # A local day has 23 or 25 hours when the clocks change.

@@ -7,8 +7,12 @@ from itertools import pairwise
 
 import polars as pl
 
-from airahead.io.notes import Notes
+from airahead.data.variables import VARIABLES
+from airahead.errors import InputError
+from airahead.io.cells import as_names
+from airahead.io.notes import Notes, shown
 from airahead.io.sources import bare_name
+from airahead.io.spellings import spelled_variable
 from airahead.io.stamps import MONTH_NAME
 from airahead.io.tables import Table
 
@@ -16,7 +20,8 @@ FRAME_STATION = "station"
 _YEAR = r"(?:19|20)\d\d"
 _PERIOD = re.compile(
     rf"(?<!\d)(?:(?:\d\d?[-_.]){{1,2}}(?<![a-z\d]\d[-_.]){_YEAR}(?![-_.]?\d)|"
-    rf"{_YEAR}(?:[-_.]?(?:0[1-9]|1[0-2])(?:[-_.]?[0-3]\d(?:[-_ t]?\d\d(?:[-_.:]?\d\d){{1,2}}z?)?)?|[-_.][qw]?\d\d?)?)(?!\d)|"
+    rf"{_YEAR}(?:[-_.]?(?:0[1-9]|1[0-2])(?:[-_.]?[0-3]\d(?:[-_ t]?\d\d(?:[-_.:]?\d\d){{1,2}}z?)?)?|"
+    r"[-_.][qw]?\d\d?)?)(?!\d)|"
     rf"(?<![a-z])(?:{MONTH_NAME}|part[-_ ]?\d+)(?![a-z])|\(\d+\)$",
     re.IGNORECASE,
 )
@@ -30,7 +35,9 @@ def with_station_names(tables: list[Table], notes: Notes) -> list[Table]:
     groups: defaultdict[tuple[str, ...], list[Table]] = defaultdict(list)
     for table in tables:
         if "station" not in table.keys.columns and table.station is None:
-            groups[_undated(_parts(table))].append(table)
+            parts = _undated(_parts(table))
+            _check_not_a_column_per_station(table, parts[-1])
+            groups[parts].append(table)
     identities: dict[Table, tuple[str, ...]] = {}
     for parts, group in groups.items():
         apart = _disagree(group)
@@ -39,6 +46,17 @@ def with_station_names(tables: list[Table], notes: Notes) -> list[Table]:
     names_of_files = {names[parts] for table, parts in identities.items() if table.path}
     notes.add("With no station column, stations are named after their files: {names}.", *names_of_files)
     return [replace(table, station=names[identities[table]]) if table in identities else table for table in tables]
+
+
+def _check_not_a_column_per_station(table: Table, name: str) -> None:
+    """In a file named after a variable, unknown columns are stations. Read as variables, they would mislead."""
+    variable, own = spelled_variable(name)[0], {values.variable for values in table.values}
+    if variable in VARIABLES and len(own) > 1 and not own & set(VARIABLES):
+        raise InputError(
+            f"{table.name}: this seems to hold {variable} in a column for each station, a layout that is not read. "
+            f"Reshape it to the columns time, station and {variable}, or read one with "
+            f"--column '{shown(table.values[0].label)}={variable}'."
+        )
 
 
 def _parts(table: Table) -> tuple[str, ...]:
@@ -84,11 +102,14 @@ def _shortest_names(identities: set[tuple[str, ...]]) -> dict[tuple[str, ...], s
     rivals = defaultdict(list)
     for parts in identities:
         rivals[parts[-1]].append(parts)
-    names = {}
+    names: dict[tuple[str, ...], str] = {}
     for group in rivals.values():
         depth = 1
         while len({parts[-depth:] for parts in group}) < len(group):
             depth += 1
         # A name that is not valid UTF-8 on disk cannot go into a table as it is.
         names |= {parts: "/".join(parts[-depth:]).encode(errors="replace").decode() for parts in group}
-    return names
+    # macOS spells the accents in a file's name apart from their letters.
+    return dict(
+        zip(names, as_names(pl.Series(list(names.values()), dtype=pl.String)).fill_null(FRAME_STATION), strict=True)
+    )

@@ -1,14 +1,14 @@
 """What the reader dropped or assumed, gathered over all files into one sentence for each kind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+
+from airahead.data.wording import listed
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
-    """Names for a message, cut short where they are many or long."""
-    shown = [" ".join(name.split()) for name in names]
-    shown = [name if len(name) <= 80 else f"{name[:30]}…{name[-45:]}" for name in shown]
-    text = ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+def shown(text: str) -> str:
+    """Text from a file, fit for a message: on one line, printable and short."""
+    text = " ".join(text.split())
+    text = text if len(text) <= 80 else f"{text[:30]}…{text[-45:]}"
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
@@ -26,6 +26,6 @@ class Notes:
 
     def sentences(self) -> tuple[str, ...]:
         return tuple(
-            template.format(count=f"{count:,}", names=listed(sorted(self._names[template])))
+            template.format(count=f"{count:,}", names=listed(sorted(map(shown, self._names[template]))))
             for template, count in sorted(self._counts.items())
         )

@@ -9,6 +9,8 @@ _MISSING = (
     r"(?i)^(?:[-–—−_.?*/]*|#?n[/.]?[ad]\.?|[+-]?(?:nan|inf|infinity)|<na>|nat|null|none|nil|\\n|missing|no ?data|"
     r"unknown|unavailable|invalid|offline|err|error|#[a-z/0]+[!?]|calm|cv|vrb|var|variable)$"
 )
+_COMMONLY_MISSING = ["NA", "N/A", "null", "None", ""]
+"""Those of `_MISSING` that are worth a quicker look."""
 _MARKERS = [-999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0]
 _SHORT_MARKERS = [-99.0, -99.9, -200.0]
 _HIGH_MARKERS = [9999.0, 99999.0]
@@ -24,7 +26,12 @@ def _grouped(thousands: str, decimal: str) -> str:
 
 def _tidy(cells: pl.Series) -> pl.Series:
     """Without padding, a spreadsheet's text marks, a percent sign, or spaces and apostrophes between thousands."""
-    text = cells.str.strip_chars().str.replace(r"""^'|^="(.*)"$""", "$1").str.replace("−", "-", literal=True)
+    text = (
+        cells.str.normalize("NFKC")
+        .str.strip_chars()
+        .str.replace(r"""^'|^="(.*)"$""", "$1")
+        .str.replace("−", "-", literal=True)
+    )
     text = text.str.replace(r"(\d)\s*%$", "$1")
     spaced = text.str.contains(_grouped(r"\s'’", ".,"))
     return text.str.replace_all(r"[\s'’]", "").zip_with(spaced, text)
@@ -59,6 +66,7 @@ def parse_numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, pl.Ser
     values = cells.cast(pl.Float64, strict=False)
     unread = values.is_null() & cells.is_not_null()
     if cells.dtype == pl.String:
+        unread &= ~cells.is_in(_COMMONLY_MISSING).fill_null(False)
         rest = unread if mark == "." else cells.is_not_null()
         if rest.any():
             rows = rest.arg_true()
@@ -94,13 +102,13 @@ def with_compass_points(cells: pl.Series) -> pl.Series:
     return on_distinct(cells, degrees).alias(cells.name) if cells.dtype == pl.String else cells
 
 
-def marked_missing(values: pl.Series, variable: str) -> pl.Series:
+def marked_missing(values: pl.Series, times: pl.Series, variable: str) -> pl.Series:
     """Which values are a logger's stand-in for no value."""
-    markers = _MARKERS + _SHORT_MARKERS
-    if variable not in VARIABLES:
-        # A signal strength can really be -99, but then it has neighbours.
-        if (values.is_between(-300, -50) & ~values.is_in(markers)).any():
-            markers = _MARKERS
-    elif variable not in ("co", "co2", "pressure"):
-        markers += _HIGH_MARKERS
-    return values.is_in(markers).fill_null(False)
+    high = _HIGH_MARKERS if variable in VARIABLES and variable not in ("co", "co2", "pressure") else []
+    marked = values.is_in(_MARKERS + _SHORT_MARKERS + high).fill_null(False)
+    if variable not in VARIABLES and marked.any():
+        # A signal strength can really be -99, but then it has been near there before.
+        near = times.filter(values.is_between(-300, -50) & ~marked)
+        if len(near):
+            marked &= ~(values.is_in(_SHORT_MARKERS).fill_null(False) & (times >= near.min()))
+    return marked

@@ -8,7 +8,7 @@ import polars as pl
 
 from airahead.data.stations import Station
 from airahead.errors import InputError
-from airahead.io.cells import CellError, Sheet, as_text, first_of, naming
+from airahead.io.cells import CellError, Sheet, as_names, as_text, first_of, naming
 from airahead.io.formulas import unescaped
 from airahead.io.layout import Layout, find_layout
 from airahead.io.notes import Notes
@@ -48,14 +48,15 @@ class Places:
                 "Rename or add them."
             )
         texts = [
-            pl.repeat(None, len(names), dtype=pl.String, eager=True) if c is None else unescaped(as_text(c))
+            pl.repeat(None, len(names), dtype=pl.String, eager=True) if c is None else as_names(unescaped(as_text(c)))
             for c in (names, *details)
         ]
         coordinates = _degrees(layout, "latitude", 90, len(names)), _degrees(layout, "longitude", 180, len(names))
         for row, (name, kind, outside, aliases, latitude, longitude) in enumerate(
             zip(*texts, *coordinates, strict=True)
         ):
-            if name is None and latitude is None and longitude is None:
+            # A footer, or a name that nothing is known of.
+            if latitude is None and longitude is None and not (name and (kind or outside or aliases)):
                 continue
             if name is None or (latitude is None) != (longitude is None):
                 raise CellError(row, "a station needs a name, and both coordinates or neither. Complete the row.")

@@ -1,14 +1,17 @@
 """Files and frames to Readings."""
 
+from collections import Counter
+
 from airahead.data.readings import Readings
 from airahead.data.variables import VARIABLES
+from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.io.gathering import gather
 from airahead.io.layout import entry_for
-from airahead.io.notes import Notes, listed
+from airahead.io.notes import Notes, shown
 from airahead.io.options import ReadOptions
 from airahead.io.sources import Data, data_name
-from airahead.io.spellings import spelled_variable
+from airahead.io.spellings import plain, spelled_variable
 from airahead.io.tables import Table
 
 __all__ = ["Data", "read_data"]
@@ -26,6 +29,12 @@ def read_data(data: Data, options: ReadOptions) -> Readings:
             "No column is a known variable, so all keep their own names: {names}. --column NAME=pm25 says what one is.",
             *readings.variables,
         )
+    spellings = Counter(map(plain, readings.stations))
+    notes.add(
+        "Kept apart, though their names differ only in case or punctuation: {names}. "
+        "The aliases column of a stations table joins them.",
+        *(name for name in readings.stations if spellings[plain(name)] > 1 and name not in gathered.places.stations),
+    )
     places = gathered.places.stations
     if places:
         notes.add("Not in the stations table: {names}.", *(set(readings.stations) - set(places)))
@@ -42,6 +51,6 @@ def _check_options_were_used(tables: list[Table], source: str) -> None:
         for key, value in entries.items():
             if spelled_variable(key)[0] not in also and not any(entry_for(label, {key: value}) for label in labels):
                 raise InputError(
-                    f"{source}: {option} {key}={value} matches nothing in the data, which has {listed(labels, 30)}. "
-                    "Correct the name or drop the option."
+                    f"{source}: {option} {key}={value} matches nothing in the data, which has "
+                    f"{listed([shown(label) for label in labels], 30)}. Correct the name or drop the option."
                 )

@@ -1,9 +1,12 @@
 """A source's content to a Sheet, whatever kind of file it is. A new kind of file is one more branch."""
 
+import re
+
 from airahead.errors import InputError
-from airahead.io.cells import Sheet, naming
+from airahead.io.cells import NotDataError, Sheet, naming
+from airahead.io.decoding import as_utf8
 from airahead.io.delimited import text_sheet
-from airahead.io.frames import frame_columns, parquet_columns
+from airahead.io.frames import frame_columns, json_columns, parquet_columns
 from airahead.io.notes import Notes
 from airahead.io.sources import TEXT_SUFFIXES, Source, bare_name
 
@@ -17,5 +20,19 @@ def load_sheet(source: Source, notes: Notes) -> Sheet:
         if content.startswith(b"PAR1") or suffix == ".parquet":
             return Sheet(parquet_columns(content))
         if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError("this is a workbook, and only CSV and Parquet are read. Save the sheet as CSV.")
-        return text_sheet(content, source.options, notes, may_be_prose=source.found and suffix in TEXT_SUFFIXES)
+            raise InputError("this is a workbook, which is not read. Save the sheet as CSV.")
+        if source.found and suffix in TEXT_SUFFIXES and not _has_rows_of_numbers(content):
+            raise NotDataError("this is text, not a table.", table_like=False)
+        content = as_utf8(content, source.options.encoding)
+        if not content or content.isspace():
+            raise InputError("the file is empty. Export it again, or remove it.")
+        if re.match(rb"\s*(?:<[!?]|<html)", content, re.IGNORECASE):
+            raise InputError("this is XML or a web page, not a table. Export the readings as CSV or Parquet.")
+        if suffix == ".json" or re.match(rb"\s*(?:\{|\[\s*[\[{\]])", content):
+            return Sheet(json_columns(content))
+        return text_sheet(content, source.options, notes)
+
+
+def _has_rows_of_numbers(content: bytes) -> bool:
+    lines = [line for line in content[:50_000].replace(b"\0", b"").splitlines() if line.strip()]
+    return 3 * sum(bool(re.search(rb"\d{8}|\d+[-/.,;\t]\w+[-/.,;\t]\d", line)) for line in lines) > len(lines)

@@ -9,18 +9,19 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
 
+from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.io.archives import ARCHIVE_SUFFIXES, Unpacker
 from airahead.io.frames import Frame
-from airahead.io.notes import Notes, listed
+from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
 
 Data: TypeAlias = PathOrFrame | Sequence[PathOrFrame]
 
 TEXT_SUFFIXES = (".txt", ".dat", ".log")
 """Files that may hold a table or prose."""
-_READ_SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", *TEXT_SUFFIXES)
-_UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".feather", ".nc", ".zst", ".7z", ".rar")
+_READ_SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", ".json", *TEXT_SUFFIXES)
+_UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".jsonl", ".ndjson", ".feather", ".nc", ".zst", ".7z", ".rar")
 _DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)(\.txt)?|.*\.(md|rst|pdf)")
 
 
@@ -46,7 +47,7 @@ def bare_name(path: PurePath) -> PurePath:
 
 def data_name(data: Data) -> str:
     """What messages call the whole of `data`."""
-    return listed((str(item) if isinstance(item, str | os.PathLike) else "the data frame" for item in _items(data)), 3)
+    return listed([str(item) if isinstance(item, str | os.PathLike) else "the data frame" for item in _items(data)], 3)
 
 
 def find_sources(data: Data, options: ReadOptions, notes: Notes) -> Iterator[Source]:
@@ -80,7 +81,7 @@ def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[
         name = bare_name(file)
         suffix = name.suffix.lower()
         if suffix in _UNREAD_SUFFIXES:
-            notes.add("Passed over, as only CSV and Parquet are read: {names}.", file.name)
+            notes.add("Passed over, as only CSV, Parquet and JSON are read: {names}.", file.name)
             return False
         packed = name.name != file.name
         return (packed or suffix in _READ_SUFFIXES) and not _DOCUMENT.fullmatch(name.name)
@@ -101,7 +102,7 @@ def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[
             except OSError as error:
                 raise _unopened(path, error) from None
             with stream:
-                for inner, content in Unpacker(wanted).files(path, stream):
+                for inner, content in Unpacker(path, os.fstat(stream.fileno()).st_size, wanted).files(path, stream):
                     absolute = PurePath(os.path.abspath(inner))  # noqa: PTH100 - a link keeps its own name
                     yield Source(str(inner), content, options, absolute, found=not named or inner != path)
 
@@ -142,7 +143,10 @@ def _listed_sources(path: Path, options: ReadOptions, notes: Notes) -> Iterator[
         raise InputError(f'{path}: a sources file needs a [[source]] section with path = "..." for each input.')
     options = _with_settings(options, shared, path)
     for entry in entries:
-        pattern, station = path.parent / entry.pop("path"), str(entry.pop("station", "")).strip()
+        written, station = entry.pop("path"), str(entry.pop("station", "")).strip()
+        # Brackets in the sources file's own folder are no pattern.
+        is_pattern = not os.path.lexists(path.parent / written) and re.search(r"[*?[]", written)
+        pattern = Path(glob.escape(str(path.parent)) if is_pattern else path.parent, os.path.expanduser(written))  # noqa: PTH111
         for source in _path_sources(str(pattern), _with_settings(options, entry, path), notes):
             yield replace(source, station=station or None)
 

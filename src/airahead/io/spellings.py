@@ -43,7 +43,8 @@ _ROLES = {
     "minute": "minute minutes",
     "second": "second seconds",
     "zone": "timezone tz",
-    "station": "station stationid stationcode stationname site siteid sitecode aqsid airqualitystationeoicode "
+    "station": "station stationid stationcode idstation cvestation stationname stationno stationnumber "
+    "monitoringstation site siteid sitecode aqsid airqualitystationeoicode monitoringsite "
     "sitename estacion messstation deviceid device sensorid locationid location locationname room sensor "
     "sensorname devicename nodeid node monitor entityid cityname city",
     "variable": "variable parameter parametername pollutant airpollutant species metric parametro",
@@ -68,7 +69,9 @@ def plain(text: str) -> str:
 
 
 def _known_variable(text: str) -> str | None:
-    # Without its point, PM1.0 would be PM10.
+    # Without their points, PM0.1 would be PM1, and PM1.0 would be PM10.
+    if re.search(r"(?i)pm[ _]?0[._,]1", text):
+        return None
     spelling = plain(re.sub(r"(?i)(pm[ _]?10?)[._, -]0(?!\d)", r"\1", text))
     return _VARIABLE_OF.get(spelling) or _VARIABLE_OF.get(_FILLERS.sub("", spelling))
 

@@ -47,6 +47,7 @@ def parse_stamps(cells: pl.Series, date_order: str | None) -> pl.DataFrame:
 
     That is 0 for a stamp written as 00:00 and 24 for 24:00, which is the next day's 00:00.
     """
+    stamps: pl.DataFrame | None
     if isinstance(cells.dtype, pl.Datetime):
         stamps = _from_times(cells)
     else:
@@ -111,8 +112,8 @@ def _from_words(text: pl.Series, date_order: str | None) -> pl.DataFrame:
         return pl.col(name).cast(pl.Int64).fill_null(0)
 
     written = number("hour")
-    hour = pl.when(pl.col("half").is_null() | (written > 12)).then(written)
-    hour = hour.otherwise(written % 12 + 12 * (pl.col("half") == "p"))
+    as_written = pl.col("half").is_null() | (written > 12)
+    hour = pl.when(as_written).then(written).otherwise(written % 12 + 12 * (pl.col("half") == "p"))
     seconds = pl.col("second").str.replace(",", ".", literal=True).cast(pl.Float64).fill_null(0)
     clock = 3600 * hour + 60 * number("minute") + seconds
     offset = (3600 * number("hours") + 60 * number("minutes")) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
@@ -149,8 +150,14 @@ def _dates(fields: pl.DataFrame, date_order: str | None) -> pl.Series:
 
 def _evident_order(dates: pl.DataFrame) -> str:
     by_day, by_month, text = dates["dmy"], dates["mdy"], dates["text"]
-    if (dates["last"].str.len_chars() <= 2).all() and dates["last"].n_unique() > max(2, dates["first"].n_unique()):
-        raise InputError(f"dates such as {text.min()!s} seem to start with a two-digit year. Write the year in full.")
+    firsts, middles, lasts = (dates[field].n_unique() for field in ("first", "middle", "last"))
+    # The year changes least. With hyphens it often comes first, so there a tie leaves the matter open.
+    is_open = lasts > firsts or (lasts >= max(firsts, middles) and (dates["gap"] == "-").all())
+    if is_open and (dates["last"].str.len_chars() <= 2).all():
+        raise InputError(
+            f"dates such as {text.min()!s} may start with a two-digit year. "
+            "Write the year in full or, if it comes last, give --date-order dmy or --date-order mdy."
+        )
     only_day, only_month = (
         text.filter(by_month.is_null() & by_day.is_not_null()),
         text.filter(by_day.is_null() & by_month.is_not_null()),

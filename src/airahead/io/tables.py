@@ -1,29 +1,32 @@
 """One source, read: each variable's rows, with what is needed to join them to other sources'."""
 
+import re
 from dataclasses import dataclass, replace
-from itertools import combinations
 from pathlib import PurePath
 
 import polars as pl
 
-from airahead.data.variables import VARIABLES
 from airahead.errors import InputError
-from airahead.io.cells import CellError, NotDataError, Sheet, as_text, naming, on_distinct, too_many
-from airahead.io.clocks import local_clock, read_times, time_cells
+from airahead.io.cells import CellError, NotDataError, Sheet, as_names, as_text, naming, on_distinct, too_many
+from airahead.io.clocks import has_clock, local_clock, read_times, stated_zones, time_cells
 from airahead.io.formats import with_format
 from airahead.io.formulas import unescaped
-from airahead.io.layout import CHOSEN, Layout, find_layout
-from airahead.io.notes import Notes, listed
+from airahead.io.layout import Layout, find_layout
+from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
+from airahead.io.repeats import check_claims, check_repeats, covering_rows
 from airahead.io.sheets import load_sheet
 from airahead.io.sources import Source
-from airahead.io.spellings import plain
+from airahead.io.spellings import header_zone, plain
+from airahead.io.stamps import looks_dated
 from airahead.io.values import ValueReader, Values
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
+    file: str
+    """The name without its folder, for notes."""
     path: PurePath | None
     options: ReadOptions
     keys: pl.DataFrame
@@ -47,24 +50,24 @@ def read_table(source: Source, notes: Notes, *, weather: bool) -> Table:
         stamps, is_end = time_cells(layout) or _no_time(layout, sheet)
         options = replace(
             options,
-            timezone=options.timezone or local_clock(layout, stamps),
+            timezone=options.timezone or local_clock(stated_zones(layout, stamps)),
             stamps="end" if is_end else options.stamps,
         )
         file = source.path.name if source.path else source.name
         keys, variables, midnights = _read_keys(layout, stamps, sheet, options, file, notes)
         reader = ValueReader(layout, options, sheet.separator, notes)
         values = reader.read(keys, variables)
-        _check_claims(values)
+        check_repeats(_series(keys, variables), layout, reader.used)
+        check_claims(values)
         unread = [c for c in layout.all("measured", "variable", "counter") if c.name not in reader.used]
-        _check_repeats(keys, variables, layout, reader.used)
     if variables is not None:
         notes.add("Columns not read beside variable and value: {names}.", *(c.name for c in unread))
-    notes.add(
-        "Read as a row counter, not as nitric oxide: {names}.", *(c.name for c in unread if c.name in ("NO", "no"))
-    )
+    # A first column headed No is plainly a counter.
+    counters = (c.name for c in layout.all("counter") if c is not layout.columns[0] or not c.name.startswith("No"))
+    notes.add("Read as a row counter, not as nitric oxide: {names}.", *counters)
     headers = tuple(column.name for column in layout.columns)
     labels = frozenset((*headers, *reader.labels))
-    return Table(source.name, source.path, options, keys, values, headers, labels, midnights, source.station)
+    return Table(source.name, file, source.path, options, keys, values, headers, labels, midnights, source.station)
 
 
 def _check_kind(layout: Layout, sheet: Sheet, *, weather: bool) -> None:
@@ -86,9 +89,9 @@ def _check_kind(layout: Layout, sheet: Sheet, *, weather: bool) -> None:
     if layout.known_variables or layout.has("variable", "value"):
         return
     stations = layout.one("station")
-    if layout.has("latitude", "longitude") and not layout.all("time", "value"):
-        if stations is None or stations.drop_nulls().is_unique().all():
-            raise NotDataError("this is a table of stations, not of readings. Give it with --stations.")
+    listed_once = stations is None or stations.drop_nulls().is_unique().all()
+    if layout.has("latitude", "longitude") and not layout.all("time", "value") and listed_once:
+        raise NotDataError("this is a table of stations, not of readings. Give it with --stations.")
     if (variables := layout.one("variable")) is not None and time_cells(layout):
         raise InputError(
             f"{variables.name} names the variables, but no column is known as their value; found {sheet.headers}. "
@@ -107,21 +110,29 @@ def _no_time(layout: Layout, sheet: Sheet) -> tuple[pl.Series, bool]:
 def _read_keys(
     layout: Layout, stamps: pl.Series, sheet: Sheet, options: ReadOptions, file: str, notes: Notes
 ) -> tuple[pl.DataFrame, pl.Series | None, frozenset[int]]:
-    """The keys, with a null time for each row that is left out; a long table's variables; and how midnight is written."""
+    """The keys, with a null time for each row that is left out; a long table's variables; and `Times.midnights`."""
 
     def names(cells: pl.Series) -> pl.Series:
-        text = on_distinct(cells, lambda names: unescaped(as_text(names)) if sheet.separator else as_text(names))
+        text = on_distinct(cells, lambda names: as_names(unescaped(as_text(names)) if sheet.separator else names))
         return text.alias(cells.name)
 
     filled = pl.repeat(False, len(stamps), eager=True)
     for column in layout.all("measured", "value"):
         if not filled.all():
             filled |= column.cells.is_not_null()
-    read = read_times(stamps, filled, options, file, notes)
+    zones = stated_zones(layout, stamps)
+    read = read_times(stamps, filled, zones, options, file, notes)
+    told = options.stamps_zone or zones or header_zone(stamps.name)
+    if read.offsetless and not told and re.search(r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z])", sheet.title):
+        notes.add(
+            "The title mentions UTC or GMT, but the stamps are read as local time: {names}. "
+            "If they are not, name their clock with --stamps-zone.",
+            file,
+        )
     keys = read.times.to_frame("time")
     required = []
     if (issued := layout.one("issued")) is not None:
-        keys = keys.with_columns(issued=read_times(issued, filled, options, file, notes).times)
+        keys = keys.with_columns(issued=read_times(issued, filled, zones, options, file, notes).times)
         keys = keys.with_columns(time=pl.when(pl.col("issued").is_not_null()).then("time"))
         if keys["issued"].dtype != keys["time"].dtype:
             raise InputError("only one of its issued and time columns has a UTC offset. Give --timezone.")
@@ -142,51 +153,15 @@ def _read_keys(
             )
         notes.add("Rows left out for having no station or variable: {count} ({names}).", file, count=count)
         keys = keys.with_columns(time=pl.when(~nameless).then("time")) if cells.has_nulls() else keys
+    ends = (column.cells for column in layout.all("end") if column.name not in stamps.name)
+    if (end := next((cells for cells in ends if looks_dated(cells, numbers=False)), None)) is not None:
+        # An end that cannot be read costs nothing, so no row counts as filled.
+        until = read_times(end, filled & False, zones, options, file, Notes()).times
+        if until.dtype == keys["time"].dtype and has_clock(end) == has_clock(stamps):
+            covering = covering_rows(_series(keys, variables), until, file, notes)
+            keys = keys.with_columns(time=pl.when(~covering).then("time"))
     return keys, variables, read.midnights
 
 
-def _check_claims(values: list[Values]) -> None:
-    """Two spellings may share a variable only if they never hold a value for the same station and time."""
-    by_variable: dict[str, list[Values]] = {}
-    for one in values:
-        by_variable.setdefault(one.variable, []).append(one)
-    for variable, claims in by_variable.items():
-        for first, second in combinations(claims[:20], 2):
-            if first.label == second.label and first.unit != second.unit:
-                continue
-            mine, theirs = (one.rows.drop_nulls("value").drop("value") for one in (first, second))
-            if len(mine.join(theirs, on=mine.columns, how="semi", nulls_equal=True)):
-                way = f"Keep one, with --column '{listed([second.label])}=ignore' or another name in place of ignore."
-                raise InputError(
-                    f"{listed([first.label])} and {listed([second.label])} both hold {variable}. "
-                    + ("Rename or remove one of the two columns." if first.label == second.label else way)
-                )
-
-
-def _check_repeats(keys: pl.DataFrame, variables: pl.Series | None, layout: Layout, used: set[str]) -> None:
-    """Rows that share their time, and differ in a column that was not understood, must not be blended."""
-    suspects = [
-        column.cells
-        for column in layout.all("measured", "variable", "station", "ignore")
-        if column.rank != CHOSEN
-        and column.cells is not layout.one("station")
-        and column.cells is not layout.one("variable")
-        or (column.role == "variable" and variables is None)
-        if column.name not in used or layout.variable(column.name)[0] not in VARIABLES
-    ]
-    suspects = [cells for cells in suspects if 1 < cells.n_unique() <= len(cells) / 2]
-    if not suspects:
-        return
-    rows = keys.with_columns(variable=variables)
-    timed = pl.col("time").is_not_null()
-    distinct = rows.filter(timed).n_unique()
-    if distinct > 0.7 * keys["time"].count():
-        return
-    for cells in suspects:
-        if rows.with_columns(suspect=cells).filter(timed).n_unique() >= max(
-            0.95 * keys["time"].count(), 1.5 * distinct
-        ):
-            raise InputError(
-                f"many rows share their time and differ in the column {cells.name}. Say what it is, with "
-                f"--column '{cells.name}=station' (or =variable, =hour), or give '{cells.name}=ignore' to blend them."
-            )
+def _series(keys: pl.DataFrame, variables: pl.Series | None) -> pl.DataFrame:
+    return keys if variables is None else keys.with_columns(variable=variables)

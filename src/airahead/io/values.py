@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from airahead.data.units import UNITS, Unit, find_unit, likely_units, unit_names
+from airahead.data.units import SIZE_TELLS, UNITS, Unit, find_unit, likely_units, plausible_units, unit_names
 from airahead.data.variables import VARIABLES
 from airahead.errors import InputError
-from airahead.io.cells import CellError, as_text, first_of, too_many
+from airahead.io.cells import MAX_COLUMNS, CellError, as_text, first_of, too_many
 from airahead.io.layout import CHOSEN, Layout, entry_for
-from airahead.io.notes import Notes, listed
+from airahead.io.notes import Notes, shown
 from airahead.io.numbers import decimal_marks, marked_missing, parse_numbers, with_compass_points
 from airahead.io.options import ReadOptions
 from airahead.io.spellings import plain, spelled_variable
+
+_OFTEN_OTHERWISE = ("no", "no2", "nox", "o3", "so2", "wind_speed")
+"""Values in ppb or km/h look like those in the glossary's unit, so the assumption is told."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +57,9 @@ class ValueReader:
             rows = values.rows.drop("row").with_columns(value=numbers)
             converted.append(Values(values.label, values.variable, values.unit, rows))
         if doubts:
-            choices = ", and ".join(
-                " or ".join(f"--unit {variable}={unit.name}" for unit in units) for variable, units in doubts.items()
+            choices = ", ".join(
+                f"--unit {variable}={first.name} (or {' or '.join(unit.name for unit in others)})"
+                for variable, (first, *others) in doubts.items()
             )
             usual = ", ".join(f"{variable} in {VARIABLES[variable].unit}" for variable in doubts)
             raise InputError(f"no unit is given, and the values are not plausible as {usual}. Give {choices}.")
@@ -78,6 +82,7 @@ class ValueReader:
                     )
                 units = shared
             rows = keys.with_columns(value=column.cells, unit=None if units is None else as_text(units))
+            _check_few(units)
             parts = [rows] if units is None else rows.partition_by("unit")
             for part in parts:
                 written = part["unit"][0] or unit
@@ -89,6 +94,8 @@ class ValueReader:
         cells, units = self.layout.one("value"), self.layout.one("unit")
         assert cells is not None
         self.used |= {column.name for column in (cells, variables, units) if column is not None}
+        _check_few(variables)
+        _check_few(units)
         (mark,) = decimal_marks([cells], self.options.decimal, self.separator)
         rows = keys.with_columns(value=cells, label=variables, unit=None if units is None else units.cast(pl.String))
         parts = rows.filter(pl.col("time").is_not_null()).partition_by("label", "unit", as_dict=True)
@@ -97,7 +104,8 @@ class ValueReader:
             variable, unit = self.layout.variable(label)
             unit = (written or "").strip().strip("-") or unit or spelled_variable(cells.name)[1]
             values = Values(label, variable, unit, part.drop("label"))
-            if variable != "ignore" and (read := self._numbers(values, mark, chosen=False)):
+            ignored = variable.lower() == "ignore" and entry_for(label, self.layout.renames)
+            if not ignored and (read := self._numbers(values, mark, chosen=False)):
                 yield read
 
     def _numbers(self, values: Values, mark: str | None, chosen: bool) -> Values | None:
@@ -123,12 +131,12 @@ class ValueReader:
                 raise CellError(
                     rows["row"][row],
                     f"{cell} is not a number, nor are {count - 1:,} more cells of {values.label}. "
-                    f"Correct or empty them, or leave it out with --column '{listed([values.label])}=ignore'.",
+                    f"Correct or empty them, or leave it out with --column '{shown(values.label)}=ignore'.",
                 )
             self.notes.add(
                 "Cells left out for not being numbers: {count} ({names}).", f"{cell} in {values.label}", count=count
             )
-        marked = marked_missing(numbers, values.variable)
+        marked = marked_missing(numbers, rows["time"], values.variable)
         if count := int(marked.sum()):
             self.notes.add(
                 "Markers such as -999 read as not measured: {count} ({names}).", values.variable, count=count
@@ -157,10 +165,36 @@ class ValueReader:
             return (stated,)
         if written:
             raise InputError(
-                f"'{listed([written])}' is not a known unit for {listed([label])}. Give --unit {variable}=UNIT with one "
-                f"of {unit_names(variable)}, or keep it apart with --column '{listed([label])}=NAME'."
+                f"'{shown(written)}' is not a known unit for {shown(label)}. Give --unit {variable}=UNIT with one of "
+                f"{unit_names(variable)}, or keep it apart with --column '{shown(label)}=NAME'."
             )
-        likely = likely_units(variable, values.rows["value"])
-        if len(likely) == 1 and likely[0] != UNITS[variable][0]:
-            self.notes.add("Unit told from the size of the values: {names}.", f"{variable} in {likely[0].name}")
+        return self._unstated_units(values)
+
+    def _unstated_units(self, values: Values) -> tuple[Unit, ...]:
+        variable, rows = values.variable, values.rows
+        own = VARIABLES[variable]
+        in_order = rows["value"]
+        if variable in SIZE_TELLS:
+            in_order = rows.select("time", "value").sort("time", "value")["value"]
+        likely = likely_units(variable, in_order)
+        if likely == plausible_units(variable, in_order):
+            if likely[0] != UNITS[variable][0]:
+                self.notes.add("Unit told from the size of the values: {names}.", f"{variable} in {likely[0].name}")
+            elif variable in _OFTEN_OTHERWISE:
+                self.notes.add(
+                    "Assumed, as no unit is given: {names}. --unit says otherwise.", f"{variable} in {own.unit}"
+                )
+        else:
+            self.notes.add(
+                "Later values do not suit the unit of the earlier ones: {names}. Check it, and give it with --unit.",
+                f"{variable} in {likely[0].name}",
+            )
         return likely
+
+
+def _check_few(names: pl.Series | None) -> None:
+    if names is not None and names.n_unique() > MAX_COLUMNS:
+        raise InputError(
+            f"the column {shown(names.name)} has more than {MAX_COLUMNS:,} different entries, so it names no variables "
+            f"or units. Leave it out with --column '{shown(names.name)}=ignore'."
+        )
