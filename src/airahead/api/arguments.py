@@ -1,6 +1,7 @@
 """The keyword arguments that the public functions share, and what they stand for."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -12,14 +13,18 @@ import polars as pl
 from airahead.data.cadence import parse_step
 from airahead.data.durations import parse_duration
 from airahead.data.readings import Readings
+from airahead.data.variables import OUTDOOR
 from airahead.errors import InputError
+from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
 from airahead.io.reading import Data, read_data
 from airahead.io.spellings import spelled_variable
 from airahead.io.weather import read_weather
-from airahead.models.catalogue import Architecture, Model, find_model, names_architecture
+from airahead.models.catalogue import CATALOGUE, find_model
 from airahead.models.forecaster import Forecaster
+from airahead.models.model import Architecture, Model, Recipe
 from airahead.models.options import ModelOptions
+from airahead.training.fitting import check_installed
 
 ModelLike = str | os.PathLike[str] | Forecaster | Architecture
 
@@ -43,6 +48,7 @@ class ModelArguments(DataArguments, total=False):
 
     targets: str | Sequence[str] | None
     inputs: str | Sequence[str] | None
+    at: str | Sequence[str] | None
     horizon: str | timedelta | None
     step: str | timedelta | None
     weather: Data | None
@@ -55,7 +61,7 @@ class Job:
     """Everything that was asked for, checked and read."""
 
     readings: Readings
-    model: Model | Forecaster
+    model: Recipe | Forecaster
     options: ModelOptions
     weather: pl.DataFrame | None
 
@@ -71,12 +77,19 @@ class Job:
             settings=given.get("settings", {}),
         )
         if isinstance(found, Forecaster) and (options.settings or "inputs" in given):
-            raise InputError(f"{found.source}: already trained, so --set and --inputs cannot change it. Leave them out.")
+            raise InputError(
+                f"{found.source}: already trained, so --set and --inputs cannot change it. Leave them out."
+            )
+        if not isinstance(found, Forecaster):
+            check_installed(found.with_settings(options.settings))
         reading = {name: value for name, value in given.items() if name in DataArguments.__annotations__}
         readings = readings_of(data, reading, found.timezone if isinstance(found, Forecaster) else None)
         targets, inputs = (_variables(given, key, readings) for key in ("targets", "inputs"))
-        options = replace(options, targets=targets, inputs=inputs)
-        return cls(readings, found, options, _weather(given.get("weather"), reading, readings))
+        at = tuple(_names(given["at"], readings.stations, "at")) if "at" in given else None
+        weather = None
+        if "weather" in given:
+            weather, readings = _weather(given["weather"], reading, readings)
+        return cls(readings, found, replace(options, targets=targets, inputs=inputs, at=at), weather)
 
 
 def given_arguments(arguments: Mapping[str, Any], known: type) -> dict[str, Any]:
@@ -96,38 +109,46 @@ def readings_of(data: Data | Readings, given: Mapping[str, Any], timezone: str |
     return replace(data, timezone=timezone) if data.zoned and data.timezone is None and timezone else data
 
 
-def _model(model: ModelLike) -> Model | Forecaster:
+def _model(model: ModelLike) -> Recipe | Forecaster:
     if isinstance(model, Forecaster):
         return model
     if callable(model):
-        return Model(getattr(model, "__name__", "custom"), model, is_network=True)
+        return Model(getattr(model, "__name__", "custom"), model, source="your own")
     path = Path(model)
-    looks_like_file = not isinstance(model, str) or path.exists() or bool(path.suffix) or len(path.parts) > 1
-    if looks_like_file and not (isinstance(model, str) and names_architecture(model)):
+    if not isinstance(model, str) or (model not in CATALOGUE and path.is_file()):
         return Forecaster.load(path)
-    return find_model(str(model))
+    # A name that ends like a file's is a missing file, and deserves that message.
+    return Forecaster.load(path) if re.search(r"\.[A-Za-z]\w*$", model) else find_model(model)
+
+
+def _names(names: str | Sequence[str], known: Sequence[str], option: str) -> list[str]:
+    """A list, or one text with commas between the names."""
+    if isinstance(names, str):
+        names = [names] if names in known else names.split(",")
+    if not (given := [name if name in known else name.strip() for name in names if name.strip()]):
+        raise InputError(f"--{option}: names nothing. Give names with commas between them, or leave it out.")
+    return given
 
 
 def _variables(given: Mapping[str, Any], key: str, readings: Readings) -> tuple[str, ...] | None:
-    """Names as a list or between commas, in any spelling that the reader knows."""
+    """In any spelling that the reader knows."""
     if key not in given:
         return None
-    names = given[key]
-    if isinstance(names, str):
-        names = [names] if names in readings.variables else names.split(",")
-    spelled = [name if name in readings.variables else spelled_variable(name)[0] for name in names if name.strip()]
-    if not spelled:
-        raise InputError(f"--{key}: names no variable. Give some, as in --{key} pm25,o3, or leave it out.")
-    return tuple(dict.fromkeys(spelled))
+
+    def spelled(name: str) -> str:
+        place = OUTDOOR if name.startswith(OUTDOOR) else ""
+        return name if name in readings.variables else place + spelled_variable(name.removeprefix(place))[0]
+
+    return tuple(dict.fromkeys(map(spelled, _names(given[key], readings.variables, key))))
 
 
-def _weather(data: Data | None, reading: Mapping[str, Any], readings: Readings) -> pl.DataFrame | None:
-    if data is None:
-        return None
-    table = read_weather(data, ReadOptions(**{**reading, "timezone": readings.timezone}))
+def _weather(data: Data, reading: Mapping[str, Any], readings: Readings) -> tuple[pl.DataFrame, Readings]:
+    """The table, and the readings with its notes added to theirs."""
+    notes = Notes()
+    table = read_weather(data, ReadOptions(**{**reading, "timezone": readings.timezone}), notes)
     if table.schema["time"] != readings.table.schema["time"]:
         raise InputError(
             f"--weather and {readings.source} are on different clocks: only one has stamps with a zone. "
             "Give --timezone."
         )
-    return table
+    return table, replace(readings, notes=(*readings.notes, *(f"Weather: {note}" for note in notes.sentences())))

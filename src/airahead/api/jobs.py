@@ -15,7 +15,6 @@ from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
 from airahead.io.reading import Data
 from airahead.models.application import forecast_latest
-from airahead.models.catalogue import Model
 from airahead.models.forecaster import Forecaster
 from airahead.progress import Progress, silent
 from airahead.training.fitting import fit
@@ -68,7 +67,7 @@ def forecast(
     """Forecast from the end of the readings. A model given by name is first trained on them."""
     job = _read_job(data, model, arguments, progress)
     fitted = job.model
-    if isinstance(fitted, Model):
+    if not isinstance(fitted, Forecaster):
         fitted = fit(job.readings, fitted, job.options, job.weather, progress)
     return forecast_latest(fitted, job.readings, job.options, job.weather, progress)
 

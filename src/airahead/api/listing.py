@@ -2,18 +2,20 @@
 
 from typing import Any
 
-from airahead.models.catalogue import CATALOGUE
-from airahead.training.schedule import all_settings
+from airahead.models.catalogue import CATALOGUE, find_model
+from airahead.models.sizes import count_parameters, reference_layout
 
 
-def list_models() -> list[dict[str, Any]]:
-    """Each model's `name`, `description`, the `extra` that training it needs, and its `settings` with defaults."""
+def list_models(name: str | None = None) -> list[dict[str, Any]]:
+    """Every model, or one. `parameters` are for its source's data, and `extra` is what training it needs."""
     return [
         {
             "name": model.name,
+            "source": model.source,
             "description": model.description,
-            "extra": "train" if model.is_network else None,
-            "settings": all_settings(model),
+            "parameters": count_parameters(model, reference_layout(model.name)),
+            "extra": None if all(member.fitted_by == "numpy" for member in model.members) else "train",
+            "settings": model.settings,
         }
-        for model in CATALOGUE.values()
+        for model in ([find_model(name)] if name else CATALOGUE.values())
     ]

@@ -84,16 +84,19 @@ def convert(data: Data, output: Annotated[Path, _output(".csv, .parquet or .json
     say(f"Wrote {output}: {readings.table.height:,} readings.")
 
 
-@app.command(epilog="Example: airahead models --json")
-def models(as_json: Json = False) -> None:
-    """List the models and their settings."""
+@app.command(epilog="Example: airahead models wardana/cnn-lstm-spatial")
+def models(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="One model, with its settings.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the models, with their sources, sizes and settings."""
     from airahead.api.listing import list_models
     from airahead.cli import views
 
     if as_json:
-        print(json.dumps(list_models(), indent=2))
+        print(json.dumps(list_models(name), indent=2))
     else:
-        views.show_models(list_models())
+        views.show_models(list_models(name))
 
 
 @app.command(epilog="Example: airahead train readings/ --horizon 72h -o city.safetensors")
@@ -116,7 +119,7 @@ def train(
     say("", f"Wrote {output}.")
 
 
-@app.command(epilog="Example: airahead forecast readings/ --timezone Europe/London -o outlook.html")
+@app.command(epilog="Example: airahead forecast data/ --timezone Europe/Rome -o outlook.html")
 @taking(model_options, data_options)
 def forecast(
     data: Data,
@@ -135,7 +138,7 @@ def forecast(
     say(*written)
 
 
-@app.command(epilog="Example: airahead backtest readings/ --test-from 2024-01-01 --report skill.html")
+@app.command(epilog="Example: airahead backtest data/ --test-from 2024-01-01 --report a.html")
 @taking(model_options, data_options)
 def backtest(
     data: Data,

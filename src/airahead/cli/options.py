@@ -13,7 +13,7 @@ Group = Callable[..., dict[str, Any]]
 Command = Callable[..., None]
 
 Data = Annotated[
-    list[str], typer.Argument(metavar="DATA...", help="Files, folders, globs, archives or a TOML file of sources.")
+    list[str], typer.Argument(metavar="DATA", help="Files, folders, globs, archives or a TOML file of sources.")
 ]
 
 
@@ -45,10 +45,11 @@ def data_options(
 
 def model_options(
     model: Annotated[
-        str, _model("--model", "NAME|FILE", "See `airahead models`; or a file, or module:function. Default: auto.")
+        str, _model("--model", "NAME|FILE", "From `airahead models`; a file; module:function; or a+b. Default: auto.")
     ] = "auto",
     targets: Annotated[Text, _model("--targets", "NAMES", "As in pm25,o3. Default: every pollutant present.")] = None,
     inputs: Annotated[Text, _model("--inputs", "NAMES", "Whose past the model reads. Default: all known.")] = None,
+    at: Annotated[Text, _model("--at", "STATIONS", "Forecast only these; the others still inform them.")] = None,
     horizon: Annotated[Text, _model("--horizon", "SPAN", "How far ahead, up to 7d. Default: 48h.")] = None,
     weather: Annotated[Text, _model("--weather", "FILE", "Forecasts: issued, time, station, variable, value.")] = None,
     seed: Annotated[int, _model("--seed", "N", "The same seed and data give the same model.")] = 0,

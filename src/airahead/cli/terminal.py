@@ -1,7 +1,7 @@
 """Plain tables, and a progress bar where someone is watching."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.cells import cell_len
@@ -19,14 +19,14 @@ def say(*lines: str) -> None:
         print(printable(line))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1) -> None:
-    """The first columns are set flush left and the rest flush right. Nothing is cut to fit."""
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: Container[int] = (0,)) -> None:
+    """Text is set flush left and the rest flush right. Nothing is cut to fit."""
     lines = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     print()
     for line in lines:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = (cell + gaps[rank] if rank < text_columns else gaps[rank] + cell for rank, cell in enumerate(line))
+        cells = (cell + gaps[rank] if rank in text_columns else gaps[rank] + cell for rank, cell in enumerate(line))
         print("  ".join(cells).rstrip())
 
 

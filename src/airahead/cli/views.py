@@ -36,7 +36,7 @@ def show_summary(summary: Summary) -> None:
             [name, unit, fixed(stations), fixed(count), percent(complete), *(amount(value, 3) for value in values)]
             for name, unit, stations, count, *values, complete in summary.variables.iter_rows()
         ),
-        text_columns=2,
+        text_columns=range(2),
     )
     table(
         ["Station", "Kind", "First", "Last", "Variables", "Complete"],
@@ -47,16 +47,20 @@ def show_summary(summary: Summary) -> None:
             ]
             for row in summary.stations.head(_MOST_STATIONS).to_dicts()
         ),
-        text_columns=4,
+        text_columns=range(4),
     )
     _show_rest(len(readings.stations), "--json")
     show_notes(readings.notes)
 
 
 def show_models(models: list[dict[str, Any]]) -> None:
-    for model in models:
-        settings = " ".join(f"{name}={value}" for name, value in model["settings"].items())
-        say(f"{model['name']:<13}{model['description']}", f"{'':<13}--set {settings}")
+    rows = ([model["name"], model["source"], fixed(model["parameters"]), model["description"]] for model in models)
+    table(["Model", "Source", "Parameters", "What it is"], rows, text_columns={0, 1, 3})
+    if len(models) == 1:
+        settings = ([name, str(value)] for name, value in models[0]["settings"].items())
+        table(["--set", "Default"], settings, text_columns={0, 1})
+    else:
+        say("", "Parameters are for the data of the model's source. `airahead models NAME` lists its settings.")
 
 
 def show_model(model: Forecaster) -> None:
@@ -101,7 +105,7 @@ def show_forecast(forecast: Forecast) -> None:
             [name, *(index(station, day) for day in days), *map(course, latest[station], peaks[station])]
             for station, name in enumerate(shown.stations)
         ),
-        text_columns=1 + len(days),
+        text_columns=range(1 + len(days)),
     )
     _show_rest(len(stations), "-o")
     show_notes(forecast.notes)
@@ -111,7 +115,9 @@ def show_backtest(backtest: Backtest, *, notes: bool = True) -> None:
     timeline = backtest.measured.timeline
     first, last = (timeline.spell(int(origin)) for origin in backtest.origins[[0, -1]])
     horizon = format_duration(backtest.mean.shape[2] * timeline.step)
-    say(f"Backtest of {backtest.model}, {horizon} ahead: {counted(len(backtest.origins), 'origin')}, {first} to {last}.")
+    say(
+        f"Backtest of {backtest.model}, {horizon} ahead: {counted(len(backtest.origins), 'origin')}, {first} to {last}."
+    )
     _show_scores(backtest.scores().to_dicts(), _SCORES)
     say(
         "",

@@ -1,6 +1,6 @@
 """Panel: readings on a regular grid."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,6 +37,13 @@ class Panel:
         values = np.take(self.values, np.array(present, np.intp), axis=2)
         values[:, :, [name not in self.variables for name in variables]] = np.nan
         return replace(self, values=values, variables=tuple(variables))
+
+    def at(self, stations: Collection[str] | None) -> "Panel":
+        """With every other station unmeasured; None keeps all."""
+        if stations is None or set(stations) >= set(self.stations):
+            return self
+        kept = np.array([name in stations for name in self.stations])
+        return replace(self, values=np.where(kept[:, None], self.values, np.nan))
 
     def latest(self, origins: NDArray[np.int64]) -> Floats:
         """`[origin, station, variable]`: the last reading in the 24 hours up to each origin, or NaN.

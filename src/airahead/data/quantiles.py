@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from airahead.data.panel import Floats
-from airahead.data.variables import describe
+from airahead.data.variables import describe, is_rooted
 
 LEVELS = (0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95)
 COLUMNS = tuple(f"q{round(level * 100):02}" for level in LEVELS)
@@ -36,18 +36,17 @@ def scores_of(values: Floats, quantiles: Floats) -> Floats:
     return scores
 
 
-def concentrations(variables: Sequence[str]) -> np.typing.NDArray[np.bool_]:
-    return np.array([describe(name).is_concentration for name in variables], bool)
+def rooted(variables: Sequence[str]) -> np.typing.NDArray[np.bool_]:
+    return np.array([is_rooted(name) for name in variables], bool)
 
 
 def to_roots(values: Floats, variables: Sequence[str], axis: int = -1) -> Floats:
     """Square roots of the concentrations along `axis`; other variables as they are."""
-    rooted = concentrations(variables).reshape(-1, *[1] * (-1 - axis))
-    return np.where(rooted, np.sqrt(np.maximum(values, 0)), values)
+    return np.where(rooted(variables).reshape(-1, *[1] * (-1 - axis)), np.sqrt(np.maximum(values, 0)), values)
 
 
 def from_roots(roots: Floats, variables: Sequence[str]) -> Floats:
     """The inverse of `to_roots` along the last axis, kept within what each variable can physically be."""
     low, high = np.array([(describe(name).low, describe(name).high) for name in variables], np.float32).T
-    values: Floats = np.clip(np.where(concentrations(variables), roots * np.abs(roots), roots), low, high)
+    values: Floats = np.clip(np.where(rooted(variables), roots * np.abs(roots), roots), low, high)
     return values

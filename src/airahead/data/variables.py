@@ -22,7 +22,7 @@ class Variable:
 
     @property
     def is_concentration(self) -> bool:
-        """Never negative and skewed to the right, so modelled on square roots; also a target by default."""
+        """A target by default."""
         return self.role in ("pollutant", "indoor")
 
 
@@ -49,12 +49,21 @@ VARIABLES = {
         Variable("rain", "Rain", "mm", "weather", 0, 2_000),
     )
 }
+OUTDOOR = "outdoor:"
+"""Before a variable's name: its value outside a room, as one of the room's inputs."""
+
 _RANK = {name: rank for rank, name in enumerate(VARIABLES)}
 
 
 def describe(name: str) -> Variable:
     """The glossary's entry, or an unbounded, unitless one for a user's own column."""
     return VARIABLES.get(name) or Variable(name, name, "", "other")
+
+
+def is_rooted(name: str) -> bool:
+    """Never negative and skewed to the right, so modelled on square roots."""
+    measured = name.removeprefix(OUTDOOR)
+    return describe(measured).is_concentration or measured == "rain"
 
 
 def glossary_order(name: str) -> tuple[int, str]:

@@ -5,15 +5,15 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
-from airahead.data.durations import format_duration
+from airahead.data.durations import DAY, format_duration
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
 from airahead.evaluation.results import Backtest, WeatherSource
 from airahead.models.application import Application, weather_notes
-from airahead.models.catalogue import Model
 from airahead.models.forecaster import Forecaster
-from airahead.models.options import ModelOptions
+from airahead.models.model import Recipe
+from airahead.models.options import DEFAULT_HORIZON, ModelOptions
 from airahead.models.weather import observed_runs
 from airahead.progress import Progress, silent
 from airahead.training.fitting import fit
@@ -23,7 +23,7 @@ MAX_ROWS = 200_000_000
 
 def replay(
     readings: Readings,
-    model: Model | Forecaster,
+    model: Recipe | Forecaster,
     options: ModelOptions,
     test_from: datetime,
     every: timedelta | None = None,
@@ -38,19 +38,18 @@ def replay(
     if before.table.height in (0, readings.table.height):
         first, last = (readings.spell(time) for time in readings.span)
         raise InputError(f"{readings.source}: runs from {first} to {last}. Give a --test-from between the two.")
-    if isinstance(model, Model):
-        model = fit(before, model, options, weather, progress)
-    else:
+    if isinstance(model, Forecaster):
+        options.check_stations(readings)
         _check_unseen(model, readings, test_from)
+    else:
+        _check_test_period(readings, options, test_from)
+        model = fit(before, model, options, weather, progress)
     applied = Application.of(model, readings, options, before)
     measured = applied.measured
     timeline = measured.timeline
     origins = _origins(timeline, int(measured.measured_steps().max(initial=0)), test_from, every, applied.leads)
     if not len(origins):
-        raise InputError(
-            f"{readings.source}: less than one horizon ({format_duration(applied.leads * timeline.step)}) of readings "
-            "follows --test-from. Give an earlier one, or a shorter --horizon."
-        )
+        raise _too_short(readings, applied.leads * timeline.step)
     if len(origins) * model.layout.leads * measured.values[0].size > MAX_ROWS:
         raise InputError(
             f"{readings.source}: {len(origins):,} origins make more than {MAX_ROWS:,} forecast rows. "
@@ -76,6 +75,20 @@ def replay(
             "Give another --test-from, or a shorter --every."
         )
     return result
+
+
+def _too_short(readings: Readings, horizon: timedelta) -> InputError:
+    return InputError(
+        f"{readings.source}: less than one horizon ({format_duration(horizon)}) of readings follows --test-from. "
+        "Give an earlier one, or a shorter --horizon."
+    )
+
+
+def _check_test_period(readings: Readings, options: ModelOptions, test_from: datetime) -> None:
+    """So that a test which is plainly too short is refused before the fit, and not after it."""
+    horizon = options.horizon or DEFAULT_HORIZON
+    if readings.span[1] + min(horizon, DAY) < test_from + horizon:
+        raise _too_short(readings, horizon)
 
 
 def _check_unseen(model: Forecaster, readings: Readings, test_from: datetime) -> None:

@@ -31,7 +31,14 @@ class Summary:
         time, value = pl.col("time"), pl.col("value")
         series = (
             readings.table.group_by("station", "variable")
-            .agg(readings=pl.len(), first=time.min(), last=time.max(), min=value.min(), mean=value.mean(), max=value.max())
+            .agg(
+                readings=pl.len(),
+                first=time.min(),
+                last=time.max(),
+                min=value.min(),
+                mean=value.mean(),
+                max=value.max(),
+            )
             .sort("station", "variable")
             .cast({"station": pl.String, "variable": pl.String})
         )
@@ -65,7 +72,9 @@ class Summary:
         pooled = self.series.group_by("station", maintain_order=True).agg(
             variables="variable", first=pl.min("first"), last=pl.max("last"), completeness=pl.mean("completeness")
         )
-        places = pl.DataFrame([asdict(readings.places.get(name, Station(name))) for name in pooled["station"]], infer_schema_length=None)
+        places = pl.DataFrame(
+            [asdict(readings.places.get(name, Station(name))) for name in pooled["station"]], infer_schema_length=None
+        )
         kind = pl.when(pl.col("station").is_in(readings.rooms)).then(pl.lit("indoor")).otherwise(pl.lit("outdoor"))
         return pooled.hstack(places.select("latitude", "longitude")).with_columns(kind=kind)
 

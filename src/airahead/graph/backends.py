@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,6 +26,10 @@ class Backend:
     """The array namespace."""
     scan: Callable[[Step, Any, Array], tuple[Any, Array]]
     """Carries a state along an array's first axis and stacks the outputs, as `jax.lax.scan` does."""
+    running_maximum: Callable[[Array], Array]
+    """Along the time axis of `[batch, time, channel]`."""
+    batch_statistics: bool = False
+    """Set in training, where batch normalisation has no stored statistics yet."""
     random: Random | None = None
     """Given in training, where it turns dropout on."""
     leads: Array | None = None
@@ -39,4 +44,4 @@ def _scan(step: Step, state: Any, sequence: Array) -> tuple[Any, Array]:
     return state, np.stack(outputs)
 
 
-NUMPY = Backend(np, _scan)
+NUMPY = Backend(np, _scan, partial(np.maximum.accumulate, axis=1))

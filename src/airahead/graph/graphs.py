@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from airahead.graph.backends import NUMPY, Array, Backend
 from airahead.graph.operations import OPERATIONS
+from airahead.graph.starts import random_start
 from airahead.graph.tensors import Tensor
 
 Weights = dict[int, Array]
@@ -51,7 +52,7 @@ class Graph:
             node = Node(tensor.operation, tensor.shape, tensor.batched, inputs, dict(tensor.attributes))
             # Two weights that start out alike, or two dropouts of one tensor, are still two.
             content = None if tensor.value is None else tensor.value.tobytes()
-            key = tensor if tensor.operation in ("weight", "dropout") else (repr(node), content)
+            key = tensor if tensor.operation in ("weight", "dropout", "noise") else (repr(node), content)
             positions[tensor] = known.setdefault(key, len(nodes))
             if positions[tensor] == len(nodes):
                 nodes.append(node)
@@ -72,9 +73,11 @@ class Graph:
     def inputs(self) -> dict[str, tuple[int, ...]]:
         """Each input's shape, without the batch axis."""
         shapes: dict[str, tuple[int, ...]] = {}
-        for node in self.nodes:
-            if node.operation == "input" and shapes.setdefault(node.attributes["name"], node.shape) != node.shape:
-                raise ValueError(f"the input {node.attributes['name']} is asked for in two shapes")
+        for node in (node for node in self.nodes if node.operation == "input"):
+            name = node.attributes["name"]
+            if shapes.get(name, node.shape)[1:] != node.shape[1:]:
+                raise ValueError(f"the input {name} is asked for in two widths")
+            shapes[name] = max(shapes.get(name, node.shape), node.shape)
         return shapes
 
     @property
@@ -85,11 +88,22 @@ class Graph:
     def parameters(self) -> int:
         return sum(array.size for array in self.weights.values())
 
-    def starting_weights(self, random: np.random.Generator) -> Weights:
+    def starting_weights(self, random: np.random.Generator, scheme: str = "lecun") -> Weights:
         return {
-            position: start + self.nodes[position].attributes["spread"] * random.standard_normal(start.shape, "f")
+            position: start + random_start(start.shape, scheme, random, **self.nodes[position].attributes)
             for position, start in self.weights.items()
         }
+
+    def with_statistics(self, inputs: Mapping[str, Array]) -> "Graph":
+        """With each batch normalisation's mean and variance as they are on this batch."""
+        layers = [node.inputs for node in self.nodes if node.operation == "standardise"]
+        probe = replace(self, outputs={str(source): source for source, _, _ in layers})
+        seen = probe.evaluate(inputs, replace(NUMPY, batch_statistics=True))
+        measured = {}
+        for source, mean, variance in layers:
+            rows = seen[str(source)].reshape(-1, self.nodes[source].shape[-1])
+            measured |= {mean: rows.mean(axis=0, dtype=float), variance: rows.var(axis=0, dtype=float)}
+        return self.with_weights(measured)
 
     def with_weights(self, weights: Weights) -> "Graph":
         trained = {position: np.asarray(array, np.float32) for position, array in weights.items()}
@@ -98,11 +112,11 @@ class Graph:
     def evaluate(
         self, inputs: Mapping[str, Array], backend: Backend = NUMPY, weights: Weights | None = None
     ) -> dict[str, Array]:
-        """Run the graph on a batch, with its own weights unless others are given."""
+        """Run the graph on a batch, with its own arrays except where others are given."""
         values: dict[int, Array] = self.arrays | (weights or {})
         for position, node in enumerate(self.nodes):
             if node.operation == "input":
-                values[position] = inputs[node.attributes["name"]]
+                values[position] = inputs[node.attributes["name"]][:, -node.shape[0] :]
             elif node.inputs:
                 sources = (values[source] for source in node.inputs)
                 values[position] = OPERATIONS[node.operation](backend, *sources, **node.attributes)

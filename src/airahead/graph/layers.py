@@ -5,26 +5,37 @@ from typing import Literal
 
 import numpy as np
 
-from airahead.graph.tensors import Tensor, apply, weight
+from airahead.graph.tensors import Tensor, apply, concat, weight
 
 Cell = Literal["rnn", "lstm", "gru"]
 _GATES = {"rnn": 1, "lstm": 4, "gru": 3}
+ACTIVATIONS = ("linear", "relu", "sigmoid", "softplus", "tanh")
+_MOST_WEIGHTS = 50_000_000
 
 
-def _kernel(*shape: int, gain: float = 1.0) -> Tensor:
-    return weight(np.zeros(shape), gain / math.sqrt(math.prod(shape[:-1])))
+def _kernel(*shape: int, gain: float = 1.0, recurrent: bool = False) -> Tensor:
+    if not 0 < math.prod(shape) <= _MOST_WEIGHTS:
+        raise ValueError(f"a layer of {' × '.join(map(str, shape))} weights is empty or over {_MOST_WEIGHTS:,}")
+    return weight(np.zeros(shape), gain, recurrent=recurrent)
+
+
+def _checked(activation: str) -> str:
+    if activation not in ACTIVATIONS:
+        raise ValueError(f"there is no activation {activation}, only {', '.join(ACTIVATIONS)}")
+    return activation
 
 
 def dense(x: Tensor, units: int, activation: str | None = None, *, gain: float = 1.0) -> Tensor:
     """A fully connected layer over the last axis. With `gain=0` it starts out silent."""
     result = apply("dense", x, _kernel(x.shape[-1], units, gain=gain), weight(np.zeros(units)))
-    return result.map(activation) if activation else result
+    return result.map(_checked(activation)) if activation else result
 
 
 def conv(
     x: Tensor,
     filters: int,
     size: tuple[int, ...],
+    activation: str | None = None,
     *,
     stride: int = 1,
     padding: Literal["valid", "same", "causal"] = "valid",
@@ -36,7 +47,8 @@ def conv(
     if padding == "valid":
         _check_window(x, size)
     kernel = _kernel(*size, x.shape[-1], filters)
-    return apply("conv", x, kernel, weight(np.zeros(filters)), stride=[stride] * len(size), padding=margins)
+    result = apply("conv", x, kernel, weight(np.zeros(filters)), stride=[stride] * len(size), padding=margins)
+    return result.map(_checked(activation)) if activation else result
 
 
 def pool(x: Tensor, size: tuple[int, ...], reduction: Literal["max", "mean"] = "max") -> Tensor:
@@ -51,7 +63,29 @@ def recurrent(x: Tensor, cell: Cell, units: int, activation: str = "tanh") -> Te
     bias = np.zeros((2, width) if cell == "gru" else width)
     if cell == "lstm":
         bias[units : 2 * units] = 1  # An open forget gate lets early gradients through.
-    return apply(cell, x, _kernel(x.shape[-1], width), _kernel(units, width), weight(bias), activation=activation)
+    kernels = _kernel(x.shape[-1], width), _kernel(units, width, recurrent=True)
+    return apply(cell, x, *kernels, weight(bias), activation=_checked(activation))
+
+
+def bidirectional(x: Tensor, cell: Cell, units: int, activation: str = "tanh", *, sequence: bool = True) -> Tensor:
+    """Both directions side by side: `[time, 2 × units]`, or without `sequence` each one's final state."""
+    forward, backward = (recurrent(way, cell, units, activation) for way in (x, _reversed(x)))
+    return concat([forward, _reversed(backward)] if sequence else [last(forward), last(backward)])
+
+
+def last(x: Tensor) -> Tensor:
+    """The newest step of `[time, channel]`."""
+    return x.select([-1], -2).reshape(-1)
+
+
+def _reversed(x: Tensor) -> Tensor:
+    return x.select(reversed(range(x.shape[-2])), -2)
+
+
+def batch_normalise(x: Tensor) -> Tensor:
+    """Batch normalisation of each channel. Its statistics are measured once, when training ends."""
+    zeros, ones = np.zeros(x.shape[-1]), np.ones(x.shape[-1])
+    return apply("standardise", x, weight(zeros), weight(ones), epsilon=1e-3) * weight(ones) + weight(zeros)
 
 
 def normalise(x: Tensor) -> Tensor:
@@ -61,9 +95,12 @@ def normalise(x: Tensor) -> Tensor:
 
 
 def dropout(x: Tensor, rate: float) -> Tensor:
+    if not 0 <= rate < 1:
+        raise ValueError(f"a dropout of {rate} is not below 1")
     return apply("dropout", x, rate=rate) if rate else x
 
 
 def _check_window(x: Tensor, size: tuple[int, ...]) -> None:
     if len(size) != len(x.shape) - 1 or any(width > length for width, length in zip(size, x.shape, strict=False)):
-        raise ValueError(f"a window of {size} does not fit an input of shape {x.shape}")
+        kernel, given = (" × ".join(map(str, shape)) for shape in (size, x.shape[:-1]))
+        raise ValueError(f"a kernel of {kernel} is larger than its input of {given}")

@@ -28,7 +28,7 @@ OPERATIONS.update(
     (name, _from_namespace(name))
     for name in (
         *("add", "subtract", "multiply", "divide", "maximum", "minimum", "matmul"),
-        *("abs", "sqrt", "exp", "log", "sin", "cos", "tanh"),
+        *("abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor"),
         *("sum", "mean", "max", "cumsum"),
     )
 )
@@ -69,9 +69,58 @@ def normalise(backend: Backend, x: Array, *, epsilon: float) -> Array:
 
 @_operation
 def select(backend: Backend, x: Array, *, axis: int, indices: Sequence[int]) -> Array:
-    contiguous = list(indices) == list(range(indices[0], indices[-1] + 1))
-    chosen = slice(indices[0], indices[-1] + 1) if contiguous else np.array(indices)
+    chosen: slice | Array = np.array(indices)
+    if len(strides := set(np.diff(indices).tolist()) or {1}) == 1 and (stride := strides.pop()):
+        stop = indices[-1] + (1 if stride > 0 else -1)
+        chosen = slice(indices[0], stop if stop >= 0 else None, stride)
     return x[(..., chosen, *[slice(None)] * (-1 - axis))]
+
+
+@_operation
+def fill(backend: Backend, x: Array, mask: Array, *, linear: bool) -> Array:
+    """Close the gaps of `[time, channel]` with the reading before each, or with a line to the one after.
+
+    A gap at either end takes the nearest reading, and a channel with none stays as it is.
+    """
+    xp, steps = backend.xp, x.shape[-2]
+    time = np.arange(steps, dtype=np.int32)[:, None]
+    before = backend.running_maximum(xp.where(mask > 0, time, -1))
+    if linear:
+        after = -backend.running_maximum(xp.where(mask > 0, -time, -steps)[:, ::-1])[:, ::-1]
+        after = xp.where(after < steps, after, xp.maximum(before, 0))
+    else:
+        after = mask.argmax(axis=-2, keepdims=True)
+    before = xp.where(before < 0, after, before)
+    left = xp.take_along_axis(x, before, axis=-2)
+    if not linear:
+        return left
+    share = ((time - before) / xp.maximum(after - before, 1)).astype(np.float32)
+    return left + share * (xp.take_along_axis(x, after, axis=-2) - left)
+
+
+@_operation
+def standardise(backend: Backend, x: Array, mean: Array, variance: Array, *, epsilon: float) -> Array:
+    """Each channel by the batch's own statistics in training, and by the stored ones afterwards."""
+    if backend.batch_statistics:
+        rows = x.reshape(-1, x.shape[-1])
+        mean, variance = rows.mean(axis=0), rows.var(axis=0)
+    return (x - mean) / backend.xp.sqrt(variance + epsilon)
+
+
+@_operation
+def noise(backend: Backend, spread: Array) -> Array:
+    return spread * (0 if backend.random is None else backend.random.standard_normal(spread.shape))
+
+
+@_operation
+def forest(backend: Backend, x: Array, columns: Array, thresholds: Array, leaves: Array) -> Array:
+    """The mean of full binary trees in heap order: `[tree, split]` twice, and `[tree, leaf, output]`."""
+    trees, splits = np.arange(len(columns)), columns.shape[1]
+    node = backend.xp.zeros((len(x), len(trees)), np.int32)
+    for _ in range(splits.bit_length()):
+        values = backend.xp.take_along_axis(x, columns[trees, node].astype(np.int32), axis=1)
+        node = 2 * node + 1 + (values > thresholds[trees, node])
+    return leaves[trees, node - splits].mean(axis=1)
 
 
 @_operation

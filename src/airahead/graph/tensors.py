@@ -52,7 +52,7 @@ class Tensor:
     __rmul__ = __mul__
 
     def map(self, function: str) -> "Tensor":
-        """An activation, `softmax`, or one of abs, sqrt, exp, log, sin and cos."""
+        """An activation, `softmax`, or one of abs, sqrt, exp, log, sin, cos and floor."""
         return apply(function, self)
 
     def maximum(self, other: "Operand") -> "Tensor":
@@ -105,7 +105,7 @@ Operand = Tensor | ArrayLike
 
 
 def placeholder(name: str, *shape: int) -> Tensor:
-    """An input of the graph."""
+    """An input of the graph. Where one is asked for in several lengths, the shorter ones are its end."""
     return Tensor("input", shape, True, attributes={"name": name})
 
 
@@ -116,10 +116,10 @@ def constant(value: Operand) -> Tensor:
     return Tensor("constant", array.shape, False, value=array)
 
 
-def weight(start: ArrayLike, spread: float = 0.0) -> Tensor:
-    """A trained array, which begins as `start` plus normal noise of this spread."""
+def weight(start: ArrayLike, gain: float = 0.0, *, recurrent: bool = False) -> Tensor:
+    """A trained array. It begins as `start`, plus `gain` times the random values usual for a kernel of its shape."""
     array = np.array(start, np.float32, order="C")
-    return Tensor("weight", array.shape, False, attributes={"spread": float(spread)}, value=array)
+    return Tensor("weight", array.shape, False, attributes={"gain": float(gain), "recurrent": recurrent}, value=array)
 
 
 def concat(tensors: Iterable[Tensor], axis: int = -1) -> Tensor:

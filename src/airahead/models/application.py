@@ -7,18 +7,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from airahead.data.cadence import cadences
+from airahead.data.cadence import cadences, too_coarse
 from airahead.data.dependence import Dependence
-from airahead.data.durations import DAY, format_duration
+from airahead.data.durations import DAY, HOUR, format_duration
 from airahead.data.forecasts import RECENT_DAYS, Forecast
 from airahead.data.gridding import grid
 from airahead.data.panel import Floats, Panel
 from airahead.data.readings import Readings
+from airahead.data.variables import OUTDOOR
 from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.models.coarse import without_coarse
 from airahead.models.forecaster import Forecaster
 from airahead.models.options import ModelOptions
+from airahead.models.outside import with_outside
 from airahead.models.surroundings import Surroundings
 from airahead.models.weather import Runs, issued_runs
 from airahead.progress import Progress, silent
@@ -32,6 +34,9 @@ class Application:
     targets: tuple[str, ...]
     """With `leads`, the part of the model's output that was asked for."""
     leads: int
+    at: tuple[str, ...] | None
+    coarse: set[tuple[str, str]]
+    """The series that were left out for their pace, by station and variable."""
     notes: tuple[str, ...]
 
     @classmethod
@@ -40,17 +45,22 @@ class Application:
         layout = model.layout
         targets, leads = _asked(model, readings, options)
         way_out = f"That is the step of {model.source}: give finer readings, or train a model on these."
-        readings = without_coarse(readings, cadences(judged), layout.step, targets, way_out)
-        notes = [*readings.notes, *model.notes]
-        if absent := [name for name in layout.inputs if name not in readings.variables]:
+        series = cadences(judged)
+        regular = without_coarse(readings, series, layout.step, targets, way_out)
+        coarse = set(too_coarse(series, layout.step).select("station", "variable").iter_rows())
+        notes = [*regular.notes, *model.notes]
+        if absent := [name for name in layout.inputs if name.removeprefix(OUTDOOR) not in readings.variables]:
             notes.append(f"The model reads {listed(absent)} too, which the data lacks, so it may be less accurate.")
         surroundings = model.surroundings.including(judged).including(readings)
-        panel = grid(readings, layout.step, layout.variables)
-        return cls(model, panel, surroundings, targets, leads, tuple(dict.fromkeys(notes)))
+        panel = grid(regular, layout.step, layout.variables)
+        panel = with_outside(panel, readings, judged, surroundings.places, layout.outside)
+        return cls(
+            model, panel, surroundings, targets, leads, options.at or layout.at, coarse, tuple(dict.fromkeys(notes))
+        )
 
     @property
     def measured(self) -> Panel:
-        return self.panel.select(self.targets)
+        return self.panel.select(self.targets).at(self.at)
 
     @property
     def dependence(self) -> Dependence:
@@ -61,7 +71,7 @@ class Application:
         return issued_runs(table, self.panel, tuple(layout.weather), layout.leads, self.surroundings)
 
     def predict(self, origins: NDArray[np.int64], weather: Runs | None, progress: Progress) -> tuple[Floats, Floats]:
-        outputs = self.model.predict(self.panel, origins, self.surroundings, weather, progress)
+        outputs = self.model.predict(self.panel, origins, self.surroundings, weather, self.at, progress)
         if self.targets == self.model.layout.targets:
             return outputs[0][:, :, : self.leads], outputs[1][:, :, : self.leads]
         mean, quantiles = (np.take(array[:, :, : self.leads], self._columns, axis=3) for array in outputs)
@@ -80,12 +90,18 @@ def forecast_latest(
     progress: Progress = silent,
 ) -> Forecast:
     """Forecast from the last step in which a target was measured."""
+    options.check_stations(readings)
     targets, _ = _asked(model, readings, options)
-    of_targets = readings.table.filter(pl.col("variable").is_in(targets))
+    at = [name for name in options.at or model.layout.at or readings.stations if name in readings.stations]
+    of_targets = readings.table.filter(pl.col("variable").is_in(targets), pl.col("station").is_in(at))
+    if of_targets.is_empty():
+        raise InputError(f"{readings.source}: no readings of {listed(targets)} at the stations in question. Give --at.")
     needed = model.graph.inputs.get("window", (0,))[0] * model.layout.step + 2 * RECENT_DAYS * DAY
-    last = of_targets.select(pl.col("time").max()).item()
+    # A room's outside may report later than the room, and at another pace.
+    indoors = of_targets.filter(pl.col("station").is_in(readings.rooms)) if model.layout.step < HOUR else of_targets
+    last = (of_targets if indoors.is_empty() else indoors).select(pl.col("time").max()).item()
     recent = readings.since(last - needed).before(last + model.layout.step)
-    applied = Application.of(model, recent, replace(options, targets=_present(targets, recent)), recent)
+    applied = Application.of(model, recent, replace(options, targets=_present(targets, recent), at=tuple(at)), recent)
     measured = applied.measured
     if not len(steps := measured.measured_steps()):
         raise InputError(
@@ -102,7 +118,7 @@ def forecast_latest(
 
     forecast_series = {(measured.stations[s], measured.variables[v]) for s, v in np.argwhere(~np.isnan(mean[:, 0]))}
     known = of_targets.select("station", "variable").unique().sort("station", "variable").iter_rows()
-    if silent_series := [" ".join(series) for series in known if series not in forecast_series]:
+    if silent_series := [" ".join(series) for series in known if series not in forecast_series | applied.coarse]:
         notes.append(f"Not forecast, with no reading in the 24 hours up to the origin: {listed(silent_series)}.")
     timeline = measured.timeline
     # Stamps on an unknown clock can be out by most of a day.
@@ -143,11 +159,15 @@ def _asked(model: Forecaster, readings: Readings, options: ModelOptions) -> tupl
         horizon = format_duration(model.horizon)
         raise InputError(f"{model.source}: it forecasts {horizon} ahead. Give a --horizon within that, {retrain}")
     if not set(targets) <= set(layout.targets):
-        raise InputError(f"{model.source}: it forecasts {listed(layout.targets)}. Choose --targets from those, {retrain}")
+        raise InputError(
+            f"{model.source}: it forecasts {listed(layout.targets)}. Choose --targets from those, {retrain}"
+        )
     if absent := [name for name in targets if name not in readings.variables]:
         present = ",".join(_present(targets, readings))
         way_out = f"Add --targets {present} to forecast the rest, " if present else "Give readings of them, "
-        raise InputError(f"{model.source} forecasts {listed(absent)}, which {readings.source} lacks. {way_out}{retrain}")
+        raise InputError(
+            f"{model.source} forecasts {listed(absent)}, which {readings.source} lacks. {way_out}{retrain}"
+        )
     if readings.timezone is None and readings.zoned != (model.trained_until.tzinfo is not None):
         raise InputError(
             f"{model.source} and {readings.source} are on different clocks: only one has stamps with a zone. "

@@ -3,68 +3,63 @@
 import numpy as np
 
 from airahead.data.durations import HOUR
+from airahead.data.panel import Floats
 from airahead.data.quantiles import LEVELS, MEDIAN, NORMAL_SCORES
 from airahead.graph import layers
 from airahead.graph.tensors import Tensor, concat, constant, weight
 from airahead.models import series
-from airahead.models.features import LIMIT, Past, calendar
+from airahead.models.features import LIMIT, Past, calendar, weather_ahead
 from airahead.models.layout import Layout
 from airahead.models.networks import Network, quantile_loss
 
+_MEMORY_HOURS = 12
+_CYCLE_SHARE = 0.7
 
-def auto(
-    layout: Layout, *, window: int = 0, width: int = 64, decoder: int = 64, dropout: float = 0.1, idrop: float = 0.0
-) -> Network:
+
+def auto(layout: Layout, *, window: str = "auto", width: int = 64, decoder: int = 96, dropout: float = 0.1) -> Network:
     """One network for all stations and targets; reads neighbours and forecast weather."""
-    past = Past.of(layout, layout.window(window))
-    state = layers.dense(layers.dropout(past.summary, idrop), width, gain=0.5)
+    steps, targets = layout.window(window), len(layout.targets)
+    past = Past.of(layout, steps)
+    state = layers.dense(layers.dropout(past.summary, dropout), width, gain=0.5)
     state += layers.dense(layers.dropout(layers.dense(state, width, "relu"), dropout), width, gain=0.5)
+    state = layers.dropout(state, dropout)
 
     hours = np.arange(1, layout.leads + 1)[:, None] * (layout.step / HOUR)
-    nearness = constant(np.exp(-hours / [2, 8, 32])).thin()
-    cycle, yesterday = past.cycle.thin(), past.yesterday.thin()
-    ahead = [calendar(layout, series.clock(layout).thin()), cycle, yesterday.clip(-LIMIT, LIMIT)]
+    nearness = constant(np.exp(-hours / [0.5, 2, 8, 32])).thin()
+    soon, later = nearness.select([2]), nearness.select([3])
+    cycle = past.cycle.thin()
+    ahead = [calendar(layout, series.clock(layout).thin()), cycle, past.yesterday.thin().clip(-LIMIT, LIMIT)]
+    # Errors grow with lead, and would drown out the first hours if all leads counted alike.
+    by_lead = (1 - np.exp(-hours / _MEMORY_HOURS)) ** -0.5
+    importance = constant(by_lead / by_lead.mean()).thin()
     if layout.weather:
-        ahead += _weather(layout)
-    hidden = layers.dense(concat(ahead), decoder) + layers.dense(nearness, decoder) + layers.dense(state, decoder)
+        weather, is_known = weather_ahead(layout, steps)
+        ahead.append(weather)
+        importance *= 1 + is_known  # Likewise for the smaller errors that a weather forecast brings.
+    remembered = layers.dense(state, decoder) * soon + layers.dense(state, decoder) * (later + 0.3)
+    hidden = layers.dense(concat(ahead), decoder) + layers.dense(nearness, decoder) + remembered
     hidden = layers.dense(hidden.map("relu"), decoder, "relu")
-    targets = len(layout.targets)
 
     def head(rows: int) -> Tensor:
         return layers.dense(hidden, rows * targets, gain=0).reshape(rows, targets, axes=1)
 
     # Untrained, the forecast fades from the last reading to the daily cycle: a fair start for a short history.
-    memory = (weight(np.zeros(targets)) * 3).map("exp") * (1 / 12)
+    memory = (weight(np.zeros(targets)) * 3).map("exp") * (1 / _MEMORY_HOURS)
     fading = (constant(-hours).thin() * memory).map("exp")
     freedom = (1.02 - fading * fading).map("sqrt")
-    now = past.last - 0.7 * past.cycle.select([min(layout.period, layout.leads) - 1], -2) * (layout.leads >= layout.period)
-    terms = concat([(now * freedom).expand(-2), (cycle * freedom).expand(-2), (freedom + 0 * cycle).expand(-2)], -2)
-    median = (now * fading + 0.7 * cycle).expand(-2) + (head(3) * terms).sum(-2)
+    departure = past.last - _CYCLE_SHARE * past.cycle_now
+    # The decoder weighs these terms rather than giving a value itself, so a level beyond training still carries over.
+    slow = (term * freedom for term in (departure, cycle, past.day, past.usual, 1 + 0 * cycle))
+    quick = (term * soon for term in (past.trend, past.pull, cycle - past.cycle_now))
+    terms = concat((term.expand(-2) for term in (*slow, *quick)), -2)
+    median = (departure * fading + _CYCLE_SHARE * cycle).expand(-2) + (head(terms.shape[-2]) * terms).sum(-2)
     gaps = head(len(LEVELS) - 1).minimum(LIMIT).map("exp") * freedom.expand(-2)
-    scaled = median + _outwards() @ gaps
-    roots = past.level.expand(-2) + past.spread.expand(-2) * scaled
-    return Network(series.squares(roots, layout.targets), quantile_loss(layout, roots))
+    roots = past.level.expand(-2) + past.spread.expand(-2) * (median + _outwards() @ gaps)
+    return Network(series.squares(roots, layout.targets), quantile_loss(layout, roots, importance))
 
 
-def _outwards() -> np.typing.NDArray[np.float32]:
+def _outwards() -> Floats:
     """`[quantile, gap]`: sums gaps outwards from the median. Gaps are positive, so quantiles cannot cross."""
     below = np.tri(len(LEVELS), len(LEVELS) - 1, -1, np.float32) * np.diff(NORMAL_SCORES)
-    return below - below[MEDIAN]  # type: ignore[no-any-return]
-
-
-def _weather(layout: Layout) -> list[Tensor]:
-    """At each lead: the forecast weather, its change since the first lead, and its recent running means."""
-    forecast, scales = series.with_wind_components(series.weather(layout).roots(), layout.weather)
-    scaled = forecast.scaled(*series.training_scale(scales, forecast.variables))
-    now = scaled.thin()
-    first = scaled.at([0])
-    parts = [now.values, (now.values - first.values) * now.mask * first.mask * 2]
-    totals = scaled.values.cumsum(-2)
-    leads = np.arange(layout.leads)
-    for hours in (4, 12, 36):
-        span = max(1, round(hours * HOUR / layout.step))
-        before = totals.select((leads - span).clip(0), -2).thin() * constant((leads >= span)[:, None]).thin()
-        mean = (totals.thin() - before) / constant(np.minimum(leads + 1, span)[:, None]).thin()
-        parts.append(mean * now.mask)
-    features = concat(parts).clip(-4, 4)
-    return [features, now.mask]
+    outwards: Floats = below - below[MEDIAN]
+    return outwards

@@ -1,6 +1,9 @@
 """Split conformal calibration: stretch each quantile away from the median until held-back errors agree with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +11,7 @@ from numpy.typing import NDArray
 from airahead.data.panel import Floats
 from airahead.data.quantiles import LEVELS, MEDIAN, NORMAL_SCORES, weights_at
 from airahead.data.variables import describe
+from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor, concat
 from airahead.models import series
 from airahead.models.layout import Layout
@@ -30,15 +34,26 @@ class Draft:
     """`[target]`: where the model gives one value, which is then the mean as well."""
 
     @classmethod
-    def of(cls, layout: Layout, forecast: Tensor, window: int) -> "Draft":
+    def of(cls, layout: Layout, forecast: Tensor) -> "Draft":
         """A point forecast gets normal offsets as wide as its window's spread, for calibration to stretch."""
         if len(forecast.shape) == 3:
             roots = series.roots(forecast, layout.targets)
             median = forecast.select([MEDIAN], -2).reshape(layout.leads, -1)
             return cls(median, roots - roots.select([MEDIAN], -2), np.zeros(len(layout.targets), bool))
-        _, spread = series.window(layout, window).only(layout.targets).roots().level_and_spread(layout.scales)
+        steps = Graph.of(forecast=forecast).inputs.get("window", (layout.window(),))[0]
+        _, spread = series.window(layout, steps).only(layout.targets).roots().level_and_spread(layout.scales)
         offsets = spread.expand(-2) * NORMAL_SCORES[:, None] * np.ones((layout.leads, 1, 1))
         return cls(forecast, offsets, np.ones(len(layout.targets), bool))
+
+    @classmethod
+    def mean_of(cls, drafts: Sequence["Draft"]) -> "Draft":
+        """Each with the same weight."""
+        if len(drafts) == 1:
+            return drafts[0]
+        median, offsets = (
+            reduce(add, parts) / len(drafts) for parts in zip(*((d.median, d.offsets) for d in drafts), strict=True)
+        )
+        return cls(median, offsets, np.logical_and.reduce([draft.is_point for draft in drafts]))
 
     def unless(self, targets: NDArray[np.bool_], other: "Draft") -> "Draft":
         """This draft, with `other` standing in for some targets."""

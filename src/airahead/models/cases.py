@@ -21,7 +21,11 @@ class Cases(NamedTuple):
 
     window: Array
     neighbours: Array
+    targets: Array
+    peers: Array
+    """`[station, neighbour]`: rows of `targets`, or -1."""
     observed: Array
+    """`targets` again, but in training only the part that a loss may see."""
     clock: Array
     """`[time, 3]` on the local clock: the hour of the day, the weekday (Monday is 0) and the day of the year."""
     weather: Runs | None = None
@@ -38,11 +42,10 @@ class Cases(NamedTuple):
         hour = local.hour() + local.minute() / 60
         clock = pl.DataFrame({"hour": hour, "weekday": local.weekday() - 1, "day": local.ordinal_day()})
         neighbours = surroundings.neighbourhood(observed, panel.stations)
-        return cls(window, neighbours, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
+        peers = surroundings.rows(panel.stations, layout.neighbours)
+        return cls(window, neighbours, observed, peers, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
 
-    def gather(
-        self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array, xp: Any = np
-    ) -> Batch:
+    def gather(self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array, xp: Any = np) -> Batch:
         """The inputs of these shapes. Only `observed`, the clock and the weather lie after an origin."""
         batch: Batch = {}
 
@@ -57,6 +60,11 @@ class Cases(NamedTuple):
         for name in ("window", "neighbours"):
             if name in shapes:
                 add(name, getattr(self, name), stations, origins + 1 - shapes[name][0], shapes[name][0])
+        if "peers" in shapes:
+            rows, (steps, width) = self.peers[stations], shapes["peers"]
+            add("peers", self.targets, rows.ravel(), xp.repeat(origins + 1 - steps, rows.shape[1]), steps)
+            for name in ("peers", "peers_mask"):
+                batch[name] = batch[name].reshape(*rows.shape, steps, -1).swapaxes(1, 2).reshape(-1, steps, width)
         if "observed" in shapes:
             add("observed", self.observed, stations, origins + 1, shapes["observed"][0])
         if "clock" in shapes:

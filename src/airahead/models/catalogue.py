@@ -1,74 +1,84 @@
-"""The models by name, and a user's own architecture by `module:function`."""
+"""The models by name, a user's own architecture by `module:function`, and ensembles as `first+second`."""
 
 import importlib
-import inspect
+import re
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from airahead.errors import InputError
-from airahead.graph.tensors import Tensor
 from airahead.models.auto import auto
 from airahead.models.baselines import climatology, persistence, seasonal
-from airahead.models.networks import Network
-from airahead.models.ridge import Ridge, ridge
+from airahead.models.model import Ensemble, Model, Recipe
+from airahead.models.papers import aceves, altamirano, bekkar, ifcsap, wardana
+from airahead.models.ridge import ridge
 
-Architecture = Callable[..., Tensor | Network | Ridge]
-"""Takes a Layout; its keyword arguments are the model's own settings."""
-
-
-@dataclass(frozen=True)
-class Model:
-    name: str
-    architecture: Architecture
-    is_network: bool = False
-    """Trained by gradient descent, which needs the `train` extra."""
-    fallbacks: tuple[Architecture, ...] = ()
-    """Stand in for a target on which this model loses to persistence on held-back time."""
-
-    @property
-    def description(self) -> str:
-        return (inspect.getdoc(self.architecture) or "").partition("\n")[0]
-
-    @property
-    def settings(self) -> dict[str, object]:
-        parameters = list(inspect.signature(self.architecture).parameters.values())[1:]
-        return {parameter.name: parameter.default for parameter in parameters}
-
-
-CATALOGUE = {
+_AUTO = Model(
+    "auto",
+    auto,
+    description="One network for all stations and targets; reads neighbours and forecast weather.",
+    given={"members": 4, "weight_decay": 0.3, "withhold": True},
+    fallbacks=(persistence, seasonal, climatology),
+    space={"width": (32, 64, 128), "decoder": (64, 96, 128), "dropout": (0.05, 0.1, 0.2), "rate": (0.001, 0.003)},
+)
+_WINDOWS = {"window": ("2d", "7d", "14d")}
+CATALOGUE: dict[str, Recipe] = {
     model.name: model
     for model in (
-        Model("auto", auto, is_network=True, fallbacks=(persistence, seasonal, climatology)),
-        Model("persistence", persistence),
-        Model("seasonal", seasonal),
-        Model("climatology", climatology),
-        Model("ridge", ridge),
+        _AUTO,
+        Model("persistence", persistence, "numpy", "The last reading, repeated."),
+        Model("seasonal", seasonal, "numpy", "The last reading at the same time of day (of week, for daily data)."),
+        Model(
+            "climatology", climatology, "numpy", "The last four weeks' mean at the same time of day.", space=_WINDOWS
+        ),
+        Model(
+            "ridge", ridge, "numpy", "Ridge regression on the past, the neighbours and the calendar.", space=_WINDOWS
+        ),
+        *(model for study in (wardana, bekkar, altamirano, aceves, ifcsap) for model in study.models()),
     )
 }
+_MEMBER = re.compile(r"\s*([^\[\]\s]+)\s*(?:\[([^\[\]]*)\])?\s*")
+_FUNCTION = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
 
 
-def names_architecture(name: str) -> bool:
-    """Whether `--model` means something to fit, rather than a file."""
-    module, _, function = name.partition(":")
-    return name in CATALOGUE or (function.isidentifier() and all(map(str.isidentifier, module.split("."))))
+def find_model(name: str) -> Recipe:
+    """Each member of an ensemble may bring settings: `ridge+aceves/mlp[units=4,activation=relu]`."""
+    # A plus within brackets belongs to a number.
+    found = [_member(part) for part in re.split(r"\+(?![^\[]*\])", name)]
+    if len(found) == 1:
+        return found[0]
+    members = {member.name: member for model in found for member in model.members}
+    return Ensemble(name, tuple(members.values()))
 
 
-def find_model(name: str) -> Model:
-    if name in CATALOGUE:
-        return CATALOGUE[name]
-    if not names_architecture(name):
+def _member(text: str) -> Recipe:
+    match = _MEMBER.fullmatch(text)
+    name, settings = match.groups() if match else (text, None)
+    if function := _FUNCTION.fullmatch(name):
+        model: Recipe = _imported(*function.groups())
+    elif name in CATALOGUE:
+        model = CATALOGUE[name]
+    else:
+        family = [known for known in CATALOGUE if "/" in known and known.split("/")[0] == name.split("/")[0].lower()]
+        known = family or dict.fromkeys(re.sub("/.*", "/...", known) for known in CATALOGUE)
         raise InputError(
-            f"--model {name}: neither a model's name nor a file. Choose from {', '.join(CATALOGUE)}, "
+            f"--model {name}: neither a model's name nor a file. Choose from {', '.join(known)}, "
             "or give a file made by `airahead train`."
         )
-    module, _, function = name.partition(":")
+    if not settings:
+        return model
+    pairs = (entry.partition("=") for entry in settings.split(","))
+    return replace(model.with_settings({key.strip(): value for key, _, value in pairs}), name=f"{name}[{settings}]")
+
+
+def _imported(module: str, function: str) -> Model:
     # As `python -m` would, but last, so that no file in the folder can stand in for an installed package.
     sys.path.append(str(Path.cwd()))
     try:
-        return Model(name, getattr(importlib.import_module(module), function), is_network=True)
+        return Model(f"{module}:{function}", getattr(importlib.import_module(module), function), source="your own")
     except (ImportError, AttributeError) as error:
-        raise InputError(f"--model {name}: {error}. Give a function of a module in the current folder.") from error
+        raise InputError(
+            f"--model {module}:{function}: {error}. Give a function of a module in the current folder."
+        ) from error
     finally:
         sys.path.remove(str(Path.cwd()))

@@ -33,5 +33,5 @@ def without_coarse(
             f"{format_duration(step)}. {way_out}"
         )
     names = listed([f"{station} {name}" for station, name in coarse.select("station", "variable").iter_rows()])
-    note = f"Left out, as they are measured less often than every {format_duration(step)}: {names}."
+    note = f"Not forecast, as they are measured less often than every {format_duration(step)}: {names}."
     return replace(readings, table=table, notes=(*readings.notes, note))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from airahead.data.durations import HOUR
 from airahead.data.panel import Floats
-from airahead.graph.tensors import Tensor, concat
+from airahead.graph.tensors import Tensor, concat, constant
 from airahead.models import series
 from airahead.models.layout import Layout, Scale
 from airahead.models.series import Series
@@ -17,16 +18,25 @@ LIMIT = 6.0
 
 @dataclass(frozen=True)
 class Past:
-    """The targets' past on the window's own scale: `(square root - level) / spread`."""
+    """The targets' past on the window's own scale: `(square root - level) / spread`. Rows are `[1, target]`."""
 
     level: Tensor
     spread: Tensor
     last: Tensor
-    """`[1, target]`"""
+    trend: Tensor
+    """The change over the last step."""
+    day: Tensor
+    """The mean of the last 24 hours."""
+    usual: Tensor
+    """The training set's level."""
+    pull: Tensor
+    """How much further than usual the neighbours now stand above this station."""
     cycle: Tensor
     """`[lead, target]`: the window's mean at each lead's time of day."""
+    cycle_now: Tensor
+    """The same at the origin's time of day."""
     yesterday: Tensor
-    """`[lead, target]`: the last day's value at that time."""
+    """`[lead, target]`: the last day's value at each lead's time."""
     summary: Tensor
     """`[1, feature]`: every input's recent course, and the neighbours'."""
 
@@ -35,32 +45,62 @@ class Past:
         inputs = series.window(layout, steps)
         own = inputs.only(layout.targets).roots()
         level, spread = own.level_and_spread(layout.scales)
-        last = own.recent(layout.steps_per_day).last().scaled(level, spread)
-        cycle = own.by_period(layout.period).mean().repeated(layout.leads).scaled(level, spread).values
+        today = own.recent(layout.steps_per_day)
+        last = today.last().scaled(level, spread).values
+        trend = last - own.at([-2]).scaled(level, spread).filled(last)
+        by_time = own.by_period(layout.period).mean().repeated(max(layout.leads, layout.period)).scaled(level, spread)
+        cycle, cycle_now = by_time.at(range(layout.leads)).values, by_time.at([layout.period - 1]).values
         yesterday = own.recent(layout.period).repeated(layout.leads).scaled(level, spread).filled(cycle)
-        parts = [*_course(own, layout.scales, 12), last.values]
+        usual = (series.training_scale(layout.scales, layout.targets)[0] - level) / spread
+        parts, pull = [*_course(own, layout.scales, 12), last], last * 0
         if others := [name for name in layout.inputs if name not in layout.targets]:
-            recent = inputs.recent(2 * layout.period).only(others).roots()
-            parts += _course(*series.with_wind_components(recent, layout.scales), 7)
+            parts += _course(*series.with_wind_components(inputs.only(others).roots(), layout.scales), 9)
         if layout.has_neighbours:
-            around = series.neighbours(layout, layout.period).only(layout.targets).roots()
-            spans = _spans(around.steps, 6)
-            nearby, here = around.means(spans), own.recent(around.steps).means(spans)
-            parts += [nearby.scaled(here.filled(level), spread).values, nearby.mask.mean(-2)]
+            around = series.neighbours(layout, layout.period).roots()
+            here = own.recent(layout.period)
+            gap = Series(around.values, around.mask * here.mask, layout.targets).scaled(here.values, spread)
+            pull = gap.at([-1]).scaled(gap.mean().values, 1).values
+            spans = _spans(layout.period, 6)
+            nearby = around.means(spans)
+            parts += [nearby.scaled(here.means(spans).filled(level), spread).values, nearby.mask.mean(-2)]
         summary = concat(part.reshape(1, -1) for part in parts).clip(-LIMIT, LIMIT)
-        return cls(level, spread, last.values, cycle, yesterday, summary)
+        trend, usual, pull = (term.clip(-LIMIT / 2, LIMIT / 2) for term in (trend, usual, pull))
+        day = today.mean().scaled(level, spread).values
+        return cls(level, spread, last, trend, day, usual, pull, cycle, cycle_now, yesterday, summary)
 
 
 def calendar(layout: Layout, clock: Tensor) -> Tensor:
-    """Waves of the day, and of the week and the year once the training history holds enough of them."""
-    hour, weekday, day = np.eye(3)
+    """Waves of the day, and of the week once the training history holds enough of them.
+
+    There is none of the year: with a few years of history, it lets a network recall dates instead of learning.
+    """
+    hour, weekday, _ = np.eye(3)
     turns = [hour / 24, hour / 12, hour / 8]
     if layout.days >= 42:
         turns += [(weekday + hour / 24) * harmonic / 7 for harmonic in (1, 2)]
-    if layout.days >= 365:
-        turns.append(day / 365.25)
     angles = 2 * np.pi * np.repeat(turns, 2, axis=0).T
     return (clock @ angles + np.tile([0, np.pi / 2], len(turns))).map("sin")
+
+
+def weather_ahead(layout: Layout, steps: int) -> tuple[Tensor, Tensor]:
+    """`[thinned lead, feature]` of the weather forecast, and `[thinned lead, 1]` for whether there is one.
+
+    The features are its level, its departure from the first lead and from the window's mean, and running means.
+    """
+    forecast, scales = series.with_wind_components(series.weather(layout).roots(), layout.weather)
+    before, _ = series.with_wind_components(series.window(layout, steps).only(tuple(layout.weather)).roots(), scales)
+    scale = series.training_scale(scales, forecast.variables)
+    scaled = forecast.scaled(*scale)
+    now = scaled.thin()
+    parts = [now.values, now.mask]
+    for base in (scaled.at([0]), before.mean().scaled(*scale)):
+        parts.append((now.values - base.values) * now.mask * base.mask * 2)
+    totals, leads = scaled.values.cumsum(-2), np.arange(layout.leads)
+    for hours in (4, 12, 36):
+        span = max(1, round(hours * HOUR / layout.step))
+        earlier = totals.select((leads - span).clip(0), -2).thin() * constant((leads >= span)[:, None]).thin()
+        parts.append((totals.thin() - earlier) / constant(np.minimum(leads + 1, span)[:, None]).thin() * now.mask)
+    return concat(parts).clip(-4, 4), now.mask.max(-1)
 
 
 def _course(past: Series, scales: Mapping[str, Scale], spans: int) -> list[Tensor]:

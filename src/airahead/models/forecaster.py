@@ -1,6 +1,7 @@
 """Forecaster: a fitted, calibrated model that speaks physical units."""
 
 import os
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -63,6 +64,7 @@ class Forecaster:
         origins: NDArray[np.int64],
         surroundings: Surroundings,
         weather: Runs | None = None,
+        at: Collection[str] | None = None,
         progress: Progress = silent,
     ) -> tuple[Floats, Floats]:
         """The mean `[origin, station, lead, target]`, and the quantiles with one axis more.
@@ -71,7 +73,7 @@ class Forecaster:
         reading in the 24 hours up to an origin is NaN there.
         """
         layout = self.layout
-        alive = ~np.isnan(past.select(layout.targets).latest(origins))
+        alive = ~np.isnan(past.select(layout.targets).at(at).latest(origins))
         origin, station = np.nonzero(alive.any(axis=2))
         if self.timezone is None and self.trained_until.tzinfo is not None and layout.step < DAY:
             # The daily cycle was learned on the UTC clock.
@@ -85,10 +87,14 @@ class Forecaster:
             array.swapaxes(2, 3)[~alive] = np.nan
         return mean, quantiles
 
+    @property
+    def parameters(self) -> int:
+        return self.graph.parameters
+
     def save(self, path: str | os.PathLike[str]) -> None:
         description = {
             "name": self.name,
-            "layout": asdict(self.layout) | {"step": self.layout.step.total_seconds()},
+            "layout": self.layout.as_json(),
             "nodes": [asdict(node) for node in self.graph.nodes],
             "outputs": self.graph.outputs,
             "places": [asdict(place) for place in self.surroundings.places.values()],
@@ -104,15 +110,12 @@ class Forecaster:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Forecaster":
         description, arrays = read_model(Path(path))
-        layout = _with_tuples(description["layout"])
-        layout |= {name: _with_tuples(layout[name]) for name in ("scales", "weather")}
-        layout["step"] = timedelta(seconds=layout["step"])
         nodes = tuple(Node(**_with_tuples(node)) for node in description["nodes"])
         values = {int(name[5:]): arrays.pop(name) for name in list(arrays) if name.startswith("node.")}
         places = {place["name"]: Station(**place) for place in description["places"]}
         return cls(
             description["name"],
-            Layout(**layout),
+            Layout.from_json(description["layout"]),
             Graph(nodes, values, description["outputs"]),
             Dependence(**arrays),
             Surroundings(places, _with_tuples(description["neighbours"])),

@@ -1,18 +1,27 @@
 """Layout: what a model reads and predicts, fixed by its training data."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from airahead.data.durations import DAY
-from airahead.data.panel import Floats
-from airahead.data.variables import describe
+from airahead.data.durations import DAY, parse_duration
+from airahead.errors import InputError
 
 Scale = tuple[float, float]
 """A variable's mean and standard deviation in training; of its square roots if it `is_rooted`."""
 
-_SCALE_SAMPLE = 500_000
+LONGEST_WINDOW = 20_160
+
+
+class Statistics(NamedTuple):
+    """Of a variable in training, in its own unit."""
+
+    mean: float
+    spread: float
+    low: float
+    high: float
+    correlation: float
+    """Pearson's, without its sign, with the target that it follows most closely."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +32,23 @@ class Layout:
     inputs: tuple[str, ...]
     """The variables whose past the model reads."""
     scales: dict[str, Scale]
-    weather: dict[str, Scale]
-    """The variables that the model can take a forecast of."""
-    has_neighbours: bool
+    statistics: dict[str, Statistics]
     days: float
     """The length of the training history, which says which calendar cycles can be learned."""
+    neighbours: int = 0
+    """The most that any station has."""
+    weather: dict[str, Scale] = field(default_factory=dict)
+    """The variables that the model can take a forecast of."""
+    outside: dict[str, timedelta] = field(default_factory=dict)
+    """The inputs that a room takes from outdoor stations, each with the step at which they come."""
+    autocorrelation: tuple[float, ...] = ()
+    """From lag 0: the lowest among the targets and stations."""
+    at: tuple[str, ...] | None = None
+    """The stations that the model was made for, if not all."""
+
+    @property
+    def has_neighbours(self) -> bool:
+        return self.neighbours > 0
 
     @property
     def steps_per_day(self) -> int:
@@ -47,20 +68,29 @@ class Layout:
         """A window's length: so many periods, or as many as `most_steps` holds, and one at least."""
         return self.period * max(1, min(periods, most_steps // self.period))
 
-    def window(self, steps: int = 0) -> int:
-        """The steps that a model looks back: these, rounded up to whole periods, or else about a week."""
-        return -(-steps // self.period) * self.period or self.whole_periods(7, most_steps=672)
+    def steps(self, window: str) -> int:
+        """A `window` setting, which is a number of steps or a length of time."""
+        steps = int(window) if window.isdecimal() else -(-parse_duration(window, "--set window") // self.step)
+        if not 0 < steps <= LONGEST_WINDOW:
+            raise InputError(f"--set window={window}: that is {steps:,} steps. Give from 1 to {LONGEST_WINDOW:,}.")
+        return steps
 
+    def window(self, window: str = "auto", default: int = 0) -> int:
+        """The steps that a model looks back, rounded up to whole periods. Left to itself, about a week."""
+        if window == "auto":
+            return default or self.whole_periods(7, most_steps=672)
+        return -(-self.steps(window) // self.period) * self.period
 
-def is_rooted(variable: str) -> bool:
-    return describe(variable).is_concentration or variable == "rain"
+    def as_json(self) -> dict[str, Any]:
+        outside = {name: step.total_seconds() for name, step in self.outside.items()}
+        return asdict(self) | {"step": self.step.total_seconds(), "outside": outside}
 
-
-def scale_of(variable: str, values: Floats) -> Scale:
-    measured = values[~np.isnan(values)]
-    measured = measured[:: 1 + len(measured) // _SCALE_SAMPLE].astype(float)
-    if is_rooted(variable):
-        measured = np.sqrt(measured.clip(0))
-    centre = float(measured.mean())
-    # A constant series still needs a spread to divide by.
-    return centre, max(float(measured.std()), 1e-4 * abs(centre)) or 1e-2
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Layout":
+        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+        for key in ("scales", "weather"):
+            fields[key] = {name: tuple(scale) for name, scale in fields[key].items()}
+        fields["statistics"] = {name: Statistics(*values) for name, values in fields["statistics"].items()}
+        fields["outside"] = {name: timedelta(seconds=seconds) for name, seconds in fields["outside"].items()}
+        fields["step"] = timedelta(seconds=fields["step"])
+        return cls(**fields)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from airahead.data.durations import DAY, HOUR, format_duration
+from airahead.data.readings import Readings
+from airahead.data.wording import listed
 from airahead.errors import InputError
 
 DEFAULT_HORIZON = 48 * HOUR
@@ -17,6 +19,8 @@ class ModelOptions:
 
     targets: tuple[str, ...] | None = None
     inputs: tuple[str, ...] | None = None
+    at: tuple[str, ...] | None = None
+    """The stations to fit on and forecast. The others still inform them."""
     horizon: timedelta | None = None
     step: timedelta | None = None
     seed: int = 0
@@ -27,6 +31,12 @@ class ModelOptions:
             raise InputError(f"--horizon {format_duration(self.horizon)}: too far ahead. Ask for at most 7d.")
         if self.seed < 0:
             raise InputError(f"--seed {self.seed}: a seed is never negative. Give 0 or more.")
+
+    def check_stations(self, readings: Readings) -> None:
+        if unknown := [name for name in self.at or () if name not in readings.stations]:
+            raise InputError(
+                f"{readings.source}: no station {listed(unknown)}. Choose --at from {listed(readings.stations, 20)}."
+            )
 
     def leads(self, step: timedelta, default: timedelta = DEFAULT_HORIZON) -> int:
         """The steps that cover the horizon."""

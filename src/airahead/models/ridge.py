@@ -38,7 +38,7 @@ class Ridge:
         return series.squares(self.past.level + self.past.spread * (self.past.cycle + residual), self.layout.targets)
 
 
-def ridge(layout: Layout, *, window: int = 0) -> Ridge:
+def ridge(layout: Layout, *, window: str = "auto") -> Ridge:
     """Ridge regression on the recent past, the neighbours and the calendar."""
     past = Past.of(layout, layout.window(window))
     cycle = past.cycle.select(np.unique(np.linspace(0, min(layout.period, layout.leads) - 1, 8).astype(int)), -2)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from airahead.data.panel import Floats
-from airahead.graph.tensors import Operand, Tensor, concat, placeholder
-from airahead.models.layout import Layout, Scale, is_rooted
+from airahead.data.quantiles import rooted
+from airahead.data.variables import OUTDOOR
+from airahead.graph.tensors import Operand, Tensor, apply, concat, placeholder
+from airahead.models.layout import Layout, Scale
 
 _TINY = 1e-6
 
@@ -55,6 +57,10 @@ class Series:
 
     def filled(self, otherwise: Operand) -> Tensor:
         return self.values + (1 - self.mask) * otherwise
+
+    def closed(self, otherwise: Operand, *, linear: bool = False) -> Tensor:
+        """Gaps closed from the window's own readings, and by `otherwise` for a variable that has none."""
+        return apply("fill", self.values, self.mask, linear=linear) + (1 - self.mask.max(-2)) * otherwise
 
     def means(self, spans: Floats) -> "Series":
         """The mean of what was measured in each row of a `[span, time]` matrix of zeros and ones."""
@@ -105,6 +111,11 @@ def neighbours(layout: Layout, steps: int) -> Series:
     return Series.named("neighbours", steps, layout.targets)
 
 
+def peers(layout: Layout, steps: int) -> Series:
+    """The targets' past at each neighbour in turn, the closest first."""
+    return Series.named("peers", steps, layout.targets * layout.neighbours)
+
+
 def weather(layout: Layout) -> Series:
     """The weather forecast for each lead."""
     return Series.named("weather", layout.leads, tuple(layout.weather))
@@ -137,25 +148,27 @@ def squares(values: Tensor, variables: Sequence[str]) -> Tensor:
 
 def with_wind_components(series: Series, scales: Mapping[str, Scale]) -> tuple[Series, dict[str, Scale]]:
     """Swap the wind's direction, which wraps around, for its two components; the scales follow."""
-    if "wind_direction" not in series.variables:
-        return series, dict(scales)
-    direction = series.only(["wind_direction"])
-    wind = (direction.values * (np.pi / 180) + [0, np.pi / 2]).map("sin")
-    mask, strength = direction.mask * [1, 1], 1.0
-    if "wind_speed" in series.variables:
-        speed = series.only(["wind_speed"])
-        wind, mask, strength = wind * speed.values, mask * speed.mask, float(np.hypot(*scales["wind_speed"]))
-    parts = [Series(wind * mask, mask, ("wind from east", "wind from north"))]
-    if others := [name for name in series.variables if name != "wind_direction"]:
-        parts.append(series.only(others))
-    joined = Series(
-        concat(part.values for part in parts), concat(part.mask for part in parts), (*parts[0].variables, *others)
-    )
-    return joined, {**scales, **dict.fromkeys(parts[0].variables, (0.0, strength / np.sqrt(2)))}
+    scales = dict(scales)
+    for place in ("", OUTDOOR):
+        if (bearing := f"{place}wind_direction") not in series.variables:
+            continue
+        direction = series.only([bearing])
+        wind = (direction.values * (np.pi / 180) + [0, np.pi / 2]).map("sin")
+        mask, strength = direction.mask * [1, 1], 1.0
+        if (pace := f"{place}wind_speed") in series.variables:
+            speed = series.only([pace])
+            wind, mask, strength = wind * speed.values, mask * speed.mask, float(np.hypot(*scales[pace]))
+        parts = [Series(wind * mask, mask, (f"{place}wind from east", f"{place}wind from north"))]
+        if others := [name for name in series.variables if name != bearing]:
+            parts.append(series.only(others))
+        values, masks = concat(part.values for part in parts), concat(part.mask for part in parts)
+        series = Series(values, masks, (*parts[0].variables, *others))
+        scales |= dict.fromkeys(parts[0].variables, (0.0, strength / np.sqrt(2)))
+    return series, scales
 
 
 def _where_rooted(changed: Tensor, unchanged: Tensor, variables: Sequence[str]) -> Tensor:
-    rooted = np.array([is_rooted(name) for name in variables], np.float32)
-    if rooted.all() or not rooted.any():
-        return changed if rooted.all() else unchanged
-    return changed * rooted + unchanged * (1 - rooted)
+    chosen = rooted(variables)
+    if chosen.all() or not chosen.any():
+        return changed if chosen.all() else unchanged
+    return changed * chosen + unchanged * ~chosen

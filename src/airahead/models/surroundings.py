@@ -1,4 +1,4 @@
-"""Which stations inform one another: outdoor neighbours, and a room's outside."""
+"""Which stations inform one another: each outdoor station's neighbours."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from airahead.data.panel import Floats, Panel
 from airahead.data.readings import Readings
 from airahead.data.stations import Station
+from airahead.scores.correlations import correlation_matrix
 
 NEIGHBOURS = 12
 _FARTHEST_KM = 150
@@ -26,17 +27,22 @@ class Surroundings:
     neighbours: dict[str, tuple[str, ...]]
 
     @classmethod
-    def of(cls, readings: Readings, targets: Panel) -> "Surroundings":
-        """Neighbours are the nearest stations or, without coordinates, those whose readings move most alike."""
+    def of(cls, readings: Readings, targets: Panel, correlation: float = 0.0) -> "Surroundings":
+        """Neighbours are the nearest stations.
+
+        Without coordinates, or given a least `correlation`, they are those whose readings move most alike.
+        """
         places = _settled(readings, readings.stations)
         measures_target = targets.any_measured(0, 2)
         outdoors = measures_target & [places[name].kind == "outdoor" for name in targets.stations]
         candidates = [places[targets.stations[station]] for station in np.flatnonzero(outdoors)]
-        neighbours = _nearest(candidates, candidates)
+        neighbours = {} if correlation else nearest(candidates, candidates)
         if len(neighbours) < len(candidates):
             alike = _correlations(targets.values[:: 1 + len(targets) // _CORRELATION_STEPS, outdoors])
             for place, row in zip(candidates, alike, strict=True):
-                neighbours.setdefault(place.name, _closest(place, candidates, -row, -_LEAST_CORRELATION))
+                neighbours.setdefault(
+                    place.name, _closest(place, candidates, -row, -(correlation or _LEAST_CORRELATION))
+                )
         return cls(places, neighbours)
 
     def including(self, readings: Readings) -> "Surroundings":
@@ -44,11 +50,16 @@ class Surroundings:
         new = _settled(readings, [name for name in readings.stations if name not in self.places])
         candidates = [self.places[name] for name in self.neighbours]
         outdoors = [place for place in new.values() if place.kind == "outdoor"]
-        return Surroundings(self.places | new, self.neighbours | _nearest(outdoors, candidates))
+        return Surroundings(self.places | new, self.neighbours | nearest(outdoors, candidates))
 
-    def informants(self, station: str) -> tuple[str, ...]:
-        outside = self.outside(station)
-        return self.neighbours.get(station, ()) if outside == station else (outside,) if outside else ()
+    def rows(self, stations: tuple[str, ...], count: int) -> NDArray[np.int32]:
+        """`[station, neighbour]`: where each station's first `count` neighbours stand in `stations`, or -1."""
+        position = {name: rank for rank, name in enumerate(stations)}
+        rows = np.full((len(stations), count), -1, np.int32)
+        for row, station in zip(rows, stations, strict=True):
+            names = self.neighbours.get(station, ())[:count]
+            row[: len(names)] = [position.get(name, -1) for name in names]
+        return rows
 
     def outside(self, station: str) -> str | None:
         """The station whose weather is this one's: itself, unless it is a room."""
@@ -56,15 +67,16 @@ class Surroundings:
         return station if place.kind == "outdoor" else place.outdoor_station
 
     def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
-        """`[station, time, variable]` to the mean of what each station's informants measured at each time."""
-        position = {name: rank for rank, name in enumerate(stations)}
-        means = np.full_like(by_station, np.nan)
-        for mean, station in zip(means, stations, strict=True):
-            values = by_station[[position[name] for name in self.informants(station) if name in position]]
-            measured = ~np.isnan(values)
-            counts = measured.sum(axis=0, dtype=np.float32)
-            np.divide(np.where(measured, values, 0).sum(axis=0), counts, out=mean, where=counts > 0)
-        return means
+        """`[station, time, variable]` to the mean of what each station's neighbours measured at each time."""
+        return np.stack([measured_mean(by_station[row[row >= 0]]) for row in self.rows(stations, NEIGHBOURS)])
+
+
+def measured_mean(values: Floats) -> Floats:
+    """Along the first axis; NaN where nothing was measured."""
+    measured = ~np.isnan(values)
+    counts = measured.sum(axis=0, dtype=np.float32)
+    mean: Floats = np.where(measured, values, 0).sum(axis=0) / np.where(counts > 0, counts, np.nan)
+    return mean
 
 
 def _settled(readings: Readings, names: Collection[str]) -> dict[str, Station]:
@@ -75,7 +87,7 @@ def _settled(readings: Readings, names: Collection[str]) -> dict[str, Station]:
     }
 
 
-def _nearest(places: list[Station], candidates: list[Station]) -> dict[str, tuple[str, ...]]:
+def nearest(places: list[Station], candidates: list[Station]) -> dict[str, tuple[str, ...]]:
     """Neighbours for those of `places` that have coordinates."""
     places, candidates = ([place for place in group if place.latitude is not None] for group in (places, candidates))
     if not places or not candidates:
@@ -100,13 +112,8 @@ def _on_globe(places: list[Station]) -> NDArray[np.float64]:
     return np.stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)], 1)
 
 
-def _correlations(values: Floats) -> Floats:
+def _correlations(values: Floats) -> NDArray[np.float64]:
     """Between stations, over the times and variables that both measured."""
-    measured = (~np.isnan(values)).astype(np.float32)
-    counts = measured.sum(axis=0).clip(1)
-    anomalies = np.nan_to_num(values - np.nansum(values, axis=0) / counts)
-    anomalies /= np.sqrt((anomalies**2).sum(axis=0) / counts).clip(1e-6)
-    anomalies, measured = (array.swapaxes(0, 1).reshape(values.shape[1], -1) for array in (anomalies, measured))
-    power = anomalies**2 @ measured.T
-    correlations: Floats = anomalies @ anomalies.T / np.sqrt(power * power.T).clip(1e-6)
-    return correlations
+    anomalies = values - measured_mean(values)
+    scaled = anomalies / np.sqrt(measured_mean(anomalies**2)).clip(1e-6)
+    return np.nan_to_num(correlation_matrix(scaled.swapaxes(1, 2).reshape(-1, values.shape[1])))

@@ -1,120 +1,101 @@
-"""Gradient descent on a graph's `loss`, in JAX, on whichever device it finds."""
+"""Gradient descent on a graph's `loss`: the batches, the members, and when to stop."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
-from typing import Any
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-import optax
 
-from airahead.graph.backends import Array, Backend
-from airahead.graph.graphs import Graph, Weights
-from airahead.models.cases import Batch, Cases
+from airahead.errors import Diverged
+from airahead.graph.graphs import Graph
 from airahead.models.layout import Layout
+from airahead.models.schedule import Schedule
 from airahead.progress import Progress
-from airahead.training.perturbing import forecast_weather, withhold
-from airahead.training.schedule import Schedule
+from airahead.training.compiled import Picks, Trainer
+from airahead.training.perturbing import Perturbation
 from airahead.training.split import Part
 
 _ROUND_STEPS = 50
-_PATIENCE_ROUNDS = 6
-_CHECKED_BATCHES = 16
+_TRAINED_LEADS = 8
+_CHECKED_CASES = (1024, 8192)
+_STATISTICS_CASES = 1024
 # Members of a team see the same batches, so gathering and features, most of the work, are done once for them.
 _TEAM = 2
-
-
-class _Keys:
-    """JAX's keys behind the interface of NumPy's Generator."""
-
-    def __init__(self, key: Array) -> None:
-        self._key, self._drawn = key, 0
-
-    def _next(self) -> Array:
-        self._drawn += 1
-        return jax.random.fold_in(self._key, self._drawn)
-
-    def random(self, size: tuple[int, ...], /) -> Array:
-        return jax.random.uniform(self._next(), size)
-
-    def standard_normal(self, size: tuple[int, ...], /) -> Array:
-        return jax.random.normal(self._next(), size)
 
 
 def descend(
     graph: Graph, layout: Layout, fitted: Part, held: Part, schedule: Schedule, seed: int, progress: Progress
 ) -> list[Graph]:
     """Train each member, side by side, and return it as it was when its held-back loss was lowest."""
-    rate = optax.linear_schedule(schedule.rate / 20, schedule.rate, _ROUND_STEPS)
-    optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.adamw(rate, b2=0.99, weight_decay=schedule.decay))
-
-    def loss(weights: Weights, cases: Cases, pick: tuple[Array, ...], training: bool) -> Array:
-        origins, stations, leads, key = pick
-        random = _Keys(jax.random.key(key, impl="unsafe_rbg"))  # Compiles far sooner than the default.
-        batch: Batch = cases.gather(graph.inputs, origins, stations, jnp)
-        batch = withhold(forecast_weather(batch, layout, random, jnp), layout, random)
-        backend = Backend(jnp, jax.lax.scan, random if training else None, leads)
-        return graph.evaluate(batch, backend, weights)["loss"].mean()
-
-    def train(state: Any, cases: Cases, picks: tuple[Array, ...]) -> Any:
-        def step(state: Any, pick: tuple[Array, ...]) -> tuple[Any, None]:
-            weights, average, moments, count = state
-            updates, moments = optimiser.update(jax.grad(loss)(weights, cases, pick, True), moments, weights)
-            weights = optax.apply_updates(weights, updates)
-            # A running mean of the weights does the work of a falling rate, wherever training stops.
-            average = optax.incremental_update(weights, average, jnp.maximum(1 - schedule.ema, 4 / (count + 4)))
-            return (weights, average, moments, count + 1), None
-
-        return jax.lax.scan(step, state, picks)[0]
-
-    def check(weights: Weights, cases: Cases, picks: tuple[Array, ...]) -> Array:
-        return jax.lax.map(lambda pick: loss(weights, cases, pick, False), picks).mean()
-
-    train_team, check_team = (jax.jit(jax.vmap(function, (0, None, None))) for function in (train, check))
-
-    def draw(part: Part, batches: int, random: np.random.Generator) -> tuple[Array, ...]:
-        chosen = random.integers(len(part.origins), size=(batches, schedule.batch))
-        count = min(layout.leads, schedule.thin)
-        # One lead from each of several stretches, the near ones more finely.
-        leads = ((np.arange(count) + random.random((batches, count))) / count) ** 1.3 * layout.leads
-        if count == layout.leads:
-            leads = np.tile(np.arange(count), (batches, 1))
-        keys = random.integers(2**31, size=batches)
-        return tuple(array.astype(np.int32) for array in (part.origins[chosen], part.stations[chosen], leads, keys))
-
-    fitted_cases = jax.device_put(fitted.cases)
-    held_cases = fitted_cases._replace(observed=jax.device_put(held.cases.observed))
-    checked = draw(held, _CHECKED_BATCHES, np.random.default_rng(seed))
-    rounds = -(-schedule.steps // _ROUND_STEPS)
+    fitted = fitted.strided(schedule.stride)
+    epoch = len(fitted.origins) / schedule.batch
+    steps = schedule.epochs * epoch or schedule.steps
+    rounds = _rounds(steps)
+    rounds_a_check = _rounds(schedule.check or (epoch if schedule.epochs else steps / 40))
+    # Checking costs about a tenth of the training, within limits.
+    checked_cases = np.clip(rounds_a_check * _ROUND_STEPS * schedule.batch / 3, *_CHECKED_CASES)
+    checked = next(_picks(held, layout, schedule, -int(-checked_cases // schedule.batch), np.random.default_rng(seed)))
+    trainer = Trainer(graph, Perturbation.of(layout), schedule, fitted.cases, held.cases, checked)
     size = _TEAM if schedule.members > _TEAM and schedule.members % _TEAM == 0 else 1
     done = [0] * (schedule.members // size)
     stop = Event()
 
     def team(number: int) -> list[Graph]:
         random = np.random.default_rng([seed, number])
-        best = [graph.starting_weights(random) for _ in range(size)]
-        weights = jax.tree.map(lambda *members: np.stack(members), *best)
-        # In NumPy, since JAX would compile a program for each shape of zeros.
-        moments = jax.eval_shape(jax.vmap(optimiser.init), weights)
-        moments = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), moments)
-        state = (weights, weights, moments, np.zeros(size, np.float32))
-        lowest, best_round = np.array(check_team(weights, held_cases, checked)), 0
-        while done[number] < min(rounds, best_round + _PATIENCE_ROUNDS) and not stop.is_set():
-            state = train_team(state, fitted_cases, draw(fitted, _ROUND_STEPS, random))
+        state = trainer.start([graph.starting_weights(random, schedule.start) for _ in range(size)])
+        best, lowest, best_round = trainer.weights(state), trainer.check(state), 0
+        for picks in _picks(fitted, layout, schedule, _ROUND_STEPS, random):
+            state = trainer.train(state, picks)
             done[number] += 1
-            held_loss = np.asarray(check_team(state[1], held_cases, checked))
-            for member in np.flatnonzero(held_loss < lowest):
-                best[member] = {position: np.asarray(array)[member] for position, array in state[1].items()}
-                lowest[member], best_round = held_loss[member], done[number]
             progress("Training", sum(done) / (rounds * len(done)))
-        if os.environ.get("DBG"): print(f"[{best_round}/{done[number]} {lowest.mean():.4f}]", end="", flush=True)
+            if done[number] % rounds_a_check == 0 or done[number] == rounds:
+                loss = trainer.check(state)
+                if not best_round and not np.isfinite(loss).all():
+                    raise Diverged(f"Training diverged within {done[number] * _ROUND_STEPS:,} updates")
+                for member in np.flatnonzero(loss < lowest):
+                    best[member], best_round = trainer.weights(state)[member], done[number]
+                lowest = np.fmin(lowest, loss)
+                if done[number] >= best_round + schedule.patience * rounds_a_check or np.isnan(loss).all():
+                    break
+            if done[number] == rounds or stop.is_set():
+                break
+        if os.environ.get("DBG"):
+            print(f"[{best_round}/{done[number]} {lowest.mean():.4f}]", end="", flush=True)
         done[number] = rounds
-        return [graph.with_weights(member) for member in best]
+        return [_settled(graph.with_weights(weights), fitted, random) for weights in best]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
             return [member for members in pool.map(team, range(len(done))) for member in members]
         finally:
             stop.set()
+
+
+def _rounds(steps: float) -> int:
+    return max(1, round(steps / _ROUND_STEPS))
+
+
+def _picks(
+    part: Part, layout: Layout, schedule: Schedule, batches: int, random: np.random.Generator
+) -> Iterator[Picks]:
+    """So many batches at a time, from one shuffled pass over the cases after another."""
+    wanted, order = batches * schedule.batch, np.empty(0, np.int64)
+    count = min(layout.leads, _TRAINED_LEADS)
+    while True:
+        while len(order) < wanted:
+            order = np.append(order, random.permutation(len(part.origins)))
+        chosen, order = order[:wanted].reshape(batches, -1), order[wanted:]
+        # One lead from each of several stretches, the near ones more finely.
+        leads = ((np.arange(count) + random.random((batches, count))) / count) ** 1.3 * layout.leads
+        if count == layout.leads:
+            leads = np.tile(np.arange(count), (batches, 1))
+        keys = random.integers(2**31, size=batches)
+        yield Picks(*(array.astype(np.int32) for array in (part.origins[chosen], part.stations[chosen], leads, keys)))
+
+
+def _settled(graph: Graph, fitted: Part, random: np.random.Generator) -> Graph:
+    if all(node.operation != "standardise" for node in graph.nodes):
+        return graph
+    sample = fitted.sample(_STATISTICS_CASES, random)
+    return graph.with_statistics(sample.cases.gather(graph.inputs, sample.origins, sample.stations))

@@ -1,4 +1,4 @@
-"""From readings to a training history: which targets, inputs and step, and whether there is enough of it."""
+"""From readings to a training history: its step, its Layout, and its cases, split for fitting and for holding back."""
 
 from dataclasses import dataclass, replace
 
@@ -15,10 +15,15 @@ from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.models.cases import Cases
 from airahead.models.coarse import without_coarse
-from airahead.models.layout import Layout, Scale, scale_of
+from airahead.models.layout import Layout, Scale
+from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
+from airahead.models.outside import outside_steps, with_outside
 from airahead.models.surroundings import Surroundings
 from airahead.models.weather import Runs, issued_runs, observed_runs
+from airahead.training.split import Part, split
+from airahead.training.statistics import lowest_autocorrelation, scale_of, statistics_of
+from airahead.training.variables import choose_inputs, choose_targets, measured_at
 
 _FEWEST_STEPS = 24
 
@@ -28,68 +33,81 @@ class History:
     targets: Panel
     layout: Layout
     surroundings: Surroundings
-    cases: Cases
+    fitted: Part
+    held: Part
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, readings: Readings, options: ModelOptions, weather: pl.DataFrame | None) -> "History":
-        readings = replace(readings, notes=())
-        targets, inputs = _variables(readings, options)
+    def of(cls, readings: Readings, model: Recipe, options: ModelOptions, weather: pl.DataFrame | None) -> "History":
+        options.check_stations(readings)
+        targets = choose_targets(readings, options)
         series = cadences(readings)
-        step = options.step or default_step(readings, series, targets)
-        readings = without_coarse(readings, series, step, targets, "Give a longer --step, or leave it out.")
+        asked = series.filter(pl.col("station").is_in(options.at)) if options.at else series
+        step = options.step or default_step(readings, asked, targets)
         leads = options.leads(step)
-        panel = grid(readings, step, tuple(dict.fromkeys(targets + inputs)))
-        notes = list(readings.notes)
-        targets = _with_enough_history(panel, targets, leads, options, readings.source, notes)
+        regular = without_coarse(replace(readings, notes=()), series, step, targets, "Give a longer --step, or none.")
+        notes = list(regular.notes)
+
+        outside = outside_steps(readings, series, step)
+        panel = grid(regular, step, [name for name in targets if options.targets or name in regular.variables])
+        targets = _with_enough_history(panel.at(options.at), leads, options, readings.source, notes)
         # What was measured after the last target is the future of a forecast from there.
-        panel = panel.between(0, int(panel.select(targets).measured_steps()[-1]) + 1)
-        measured = panel.any_measured(0, 1)
+        steps = int(panel.at(options.at).select(targets).measured_steps()[-1]) + 1
+        panel = panel.select(targets).between(0, steps)
+        surroundings = Surroundings.of(readings, panel, _least_correlation(model))
+        target_panel = panel.at(options.at)
+
+        forecast = [name for name, has in zip(panel.stations, target_panel.any_measured(0, 2), strict=True) if has]
+        outside = outside if set(forecast) & set(readings.rooms) else {}
+        left_out = set.intersection(*(set(member.leaves_out) for member in model.members))
+        inputs = choose_inputs(measured_at(regular, forecast), outside, targets, left_out, options, readings.source)
+        outside = {name: outside[name] for name in inputs if name in outside}
+        panel = grid(regular, step, tuple(dict.fromkeys(targets + inputs))).between(0, steps)
+        panel = with_outside(panel, readings, readings, surroundings.places, outside)
+        measured = panel.at(forecast).any_measured(0, 1)
         inputs = tuple(name for name in inputs if measured[panel.variables.index(name)]) or targets
         panel = panel.select(tuple(dict.fromkeys(targets + inputs)))
-        target_panel = panel.select(targets)
-        surroundings = Surroundings.of(readings, target_panel)
+        own = panel.at(forecast)
 
         issued, hindsight, weather_scales = _weather(panel, targets, leads, surroundings, weather)
+        neighbours = max(len(surroundings.neighbours.get(name, ())) for name in forecast)
         layout = Layout(
             step,
             leads,
             targets,
             inputs,
-            {name: scale_of(name, panel.values[..., rank]) for rank, name in enumerate(panel.variables)},
-            weather_scales,
-            has_neighbours=any(map(surroundings.informants, panel.stations)) and set(targets) <= set(inputs),
+            {name: scale_of(name, own.values[..., rank]) for rank, name in enumerate(own.variables)},
+            statistics_of(own, targets),
             days=len(target_panel.measured_steps()) / (DAY // step),
+            neighbours=neighbours if set(targets) <= set(inputs) else 0,
+            weather=weather_scales,
+            outside={name: outside[name] for name in inputs if name in outside},
+            autocorrelation=lowest_autocorrelation(target_panel),
+            at=options.at,
         )
         if unread := [name for name in targets if name not in inputs]:
             notes.append(f"The past of {listed(unread)} is not among the --inputs, so the model does not see it.")
         cases = Cases.of(panel, layout, surroundings, issued)._replace(hindsight=hindsight)
-        return cls(target_panel, layout, surroundings, cases, tuple(notes))
+        fitted, held = split(target_panel, cases, layout)
+        if not len(fitted.origins) or not len(held.origins):
+            raise InputError(
+                f"{readings.source}: the readings are too far apart to learn what follows from what. "
+                "Give more of them, or a longer --step."
+            )
+        return cls(target_panel, layout, surroundings, fitted, held, tuple(notes))
 
 
-def _variables(readings: Readings, options: ModelOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    present = listed(readings.variables, 20)
-    for option, names in (("--targets", options.targets), ("--inputs", options.inputs)):
-        if unknown := [name for name in names or () if name not in readings.variables]:
-            raise InputError(f"{readings.source}: no readings of {listed(unknown)}. Choose {option} from {present}.")
-    targets = options.targets or tuple(name for name in readings.variables if describe(name).is_concentration)
-    if not targets:
-        raise InputError(
-            f"{readings.source}: no pollutant among its variables ({present}). Name the ones to forecast with "
-            "--targets, or say what a column holds with --column, as in --column 'Feinstaub=pm10'."
-        )
-    if "wind_direction" in targets:
-        raise InputError("--targets wind_direction: an angle has no quantiles. It can be one of the --inputs.")
-    known = tuple(name for name in readings.variables if name in targets or describe(name).role != "other")
-    return targets, options.inputs or known
+def _least_correlation(model: Recipe) -> float:
+    return min(float(member.settings.get("neighbour_correlation", 0)) for member in model.members)
 
 
 def _with_enough_history(
-    panel: Panel, targets: tuple[str, ...], leads: int, options: ModelOptions, source: str, notes: list[str]
+    panel: Panel, leads: int, options: ModelOptions, source: str, notes: list[str]
 ) -> tuple[str, ...]:
     """A target needs a horizon and a half of measured steps; a default one that has fewer is left out."""
     needed = max(round(1.5 * leads), _FEWEST_STEPS)
-    counts = dict(zip(targets, panel.select(targets).any_measured(1).sum(axis=0), strict=True))
+    targets = panel.variables
+    counts = dict(zip(targets, panel.any_measured(1).sum(axis=0), strict=True))
     short = [name for name in targets if counts[name] < needed]
     step = panel.timeline.step
     if short and (options.targets or len(short) == len(targets)):

@@ -22,6 +22,11 @@ class Part:
     stations: Indices
     days: float
 
+    def strided(self, stride: int) -> "Part":
+        """Every nth origin."""
+        kept = (self.origins - self.origins[0]) % stride == 0
+        return Part(self.cases, self.origins[kept], self.stations[kept], self.days)
+
     def sample(self, count: int, random: np.random.Generator) -> "Part":
         chosen = np.sort(random.choice(len(self.origins), min(count, len(self.origins)), replace=False))
         return Part(self.cases, self.origins[chosen], self.stations[chosen], self.days)

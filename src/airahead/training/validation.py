@@ -1,23 +1,23 @@
-"""What held-back time says of a fitted model: where it falls back, how wide its intervals are, and its skill."""
+"""What held-back time says of fitted models: which to keep, how wide their intervals are, and their skill."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from airahead.data.dependence import Dependence
 from airahead.data.forecasts import Skill
-from airahead.data.panel import Floats, Panel
+from airahead.data.panel import Floats
 from airahead.data.quantiles import scores_of, to_roots
+from airahead.errors import Diverged
 from airahead.graph.graphs import Graph
 from airahead.models import series
 from airahead.models.batches import run
 from airahead.models.calibration import Draft, fit_stretch
 from airahead.models.cases import Batch
 from airahead.models.copula import fit_dependence
-from airahead.models.layout import Layout
-from airahead.training.perturbing import forecast_weather
-from airahead.training.split import Part
+from airahead.training.history import History
+from airahead.training.perturbing import Perturbation
 
 _MOST_CASES = 3000
 _MOST_VALUES = 1_500_000
@@ -31,66 +31,88 @@ class Validated:
     notes: tuple[str, ...]
 
 
-def validate(
-    draft: Draft, fallbacks: Mapping[str, Draft], layout: Layout, targets: Panel, held: Part, seed: int
-) -> Validated:
-    random = np.random.default_rng(seed)
-    held = held.sample(min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100), random)
-    origins, position = np.unique(held.origins, return_inverse=True)
-    persistence = targets.latest(origins)[position, held.stations][:, None]
-    future = series.observed(layout)
-    truth = run(Graph.of(values=future.values, mask=future.mask), held.cases, held.origins, held.stations)
-    observed = np.where((truth["mask"] > 0) & ~np.isnan(persistence), truth["values"], np.nan)
-    counts = (~np.isnan(observed)).sum(axis=(0, 1))
+class Validation:
+    """A sample of a history's held-back cases, with what was measured after each."""
 
-    def mae(forecast: Floats) -> Floats:
-        errors: Floats = np.nansum(np.abs(forecast - observed), axis=(0, 1), dtype=float) / counts.clip(1)
-        return errors
+    def __init__(self, history: History, seed: int) -> None:
+        self._layout = layout = history.layout
+        self._random = np.random.default_rng(seed)
+        cases = min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
+        self._held = held = history.held.sample(cases, self._random)
+        origins, position = np.unique(held.origins, return_inverse=True)
+        self._persistence = history.targets.latest(origins)[position, held.stations][:, None]
+        future = series.observed(layout)
+        truth = run(Graph.of(values=future.values, mask=future.mask), held.cases, held.origins, held.stations)
+        self._observed = np.where((truth["mask"] > 0) & ~np.isnan(self._persistence), truth["values"], np.nan)
+        self._counts = (~np.isnan(self._observed)).sum(axis=(0, 1))
 
-    def predict(model: Draft, with_weather: bool = False) -> Batch:
-        graph = Graph.of(median=model.median, offsets=model.offsets)
+    def eliminate(self, drafts: Mapping[str, Draft]) -> list[str]:
+        """The members that are left once dropping another would no longer lower the RMSE of their mean."""
+        measured = ~np.isnan(self._observed)
+        spread = np.array([self._layout.statistics[name].spread for name in self._layout.targets], np.float32)
+        errors = np.stack([((self._predict(d)["median"] - self._observed) / spread)[measured] for d in drafts.values()])
+        # The mean's squared error is a sum over the members' products, so each trial is a small sum.
+        products = errors.astype(float) @ errors.T
+        kept = np.flatnonzero(np.isfinite(products.diagonal())).tolist() or [0]
+
+        def error(members: list[int]) -> float:
+            return float(products[np.ix_(members, members)].mean())
+
+        while len(kept) > 1:
+            fewer = min(([member for member in kept if member != dropped] for dropped in kept), key=error)
+            if error(fewer) >= error(kept):
+                break
+            kept = fewer
+        return [name for rank, name in enumerate(drafts) if rank in kept]
+
+    def calibrate(self, draft: Draft, fallbacks: Mapping[str, Draft]) -> Validated:
+        layout, days = self._layout, self._held.days
+        outputs, notes = self._predict(draft), list[str]()
+        if not all(np.isfinite(values).all() for values in outputs.values()):
+            raise Diverged("The model's forecasts run to infinity. Lower --set rate, or change its activation.")
+        persistence = self._mae(self._persistence)
+        if fallbacks and (lost := self._mae(outputs["median"]) > persistence).any():
+            draft, notes = self._fall_back(draft, fallbacks, lost)
+            outputs = self._predict(draft)
+
+        errors = self._errors(outputs)
+        stretch, with_weather = fit_stretch(errors, outputs["offsets"], days), None
+        if "weather" in Graph.of(median=draft.median).inputs:
+            informed = self._predict(draft, with_weather=True)
+            with_weather = fit_stretch(self._errors(informed), informed["offsets"], days)
+        offsets = np.sort((outputs["offsets"] * stretch).swapaxes(2, 3))
+        columns = (column.tolist() for column in (self._counts, self._mae(outputs["median"]), persistence))
+        return Validated(
+            Graph.of(**draft.calibrated(layout, stretch, with_weather)),
+            fit_dependence(scores_of(errors, offsets)),
+            tuple(Skill(*row) for row in zip(layout.targets, *columns, strict=True) if row[1]),
+            tuple(notes),
+        )
+
+    def _fall_back(
+        self, draft: Draft, fallbacks: Mapping[str, Draft], lost: np.typing.NDArray[np.bool_]
+    ) -> tuple[Draft, list[str]]:
+        best = np.argmin([self._mae(self._predict(model)["median"]) for model in (draft, *fallbacks.values())], axis=0)
+        notes = []
+        for rank, (name, fallback) in enumerate(fallbacks.items(), start=1):
+            if (chosen := lost & (best == rank)).any():
+                draft = draft.unless(chosen, fallback)
+                names = ", ".join(np.array(self._layout.targets)[chosen])
+                notes.append(f"For {names} the network lost to persistence on held-back time, so {name} stands in.")
+        return draft, notes
+
+    def _predict(self, draft: Draft, with_weather: bool = False) -> Batch:
+        graph, held = Graph.of(median=draft.median, offsets=draft.offsets), self._held
         if not with_weather:
             return run(graph, held.cases._replace(weather=None, hindsight=None), held.origins, held.stations)
-        return run(graph, held.cases, held.origins, held.stations, lambda b: forecast_weather(b, layout, random))
+        perturbation = Perturbation.of(self._layout)
+        return run(
+            graph, held.cases, held.origins, held.stations, lambda b: perturbation.forecast_weather(b, self._random)
+        )
 
-    def errors_of(outputs: Batch) -> Floats:
-        return to_roots(observed, layout.targets) - to_roots(outputs["median"], layout.targets)
+    def _mae(self, forecast: Floats) -> Floats:
+        errors: Floats = np.nansum(np.abs(forecast - self._observed), axis=(0, 1), dtype=float) / self._counts.clip(1)
+        return errors
 
-    notes: list[str] = []
-    outputs = predict(draft)
-    lost = mae(outputs["median"]) > mae(persistence)
-    if fallbacks and lost.any():
-        draft = _fall_back(draft, fallbacks, lost, lambda model: mae(predict(model)["median"]), layout, notes)
-        outputs = predict(draft)
-
-    errors = errors_of(outputs)
-    stretch, with_weather = fit_stretch(errors, outputs["offsets"], held.days), None
-    if "weather" in Graph.of(median=draft.median).inputs:
-        informed = predict(draft, with_weather=True)
-        with_weather = fit_stretch(errors_of(informed), informed["offsets"], held.days)
-    offsets = np.sort((outputs["offsets"] * stretch).swapaxes(2, 3))
-    skill = zip(layout.targets, counts.tolist(), mae(outputs["median"]).tolist(), mae(persistence).tolist(), strict=True)
-    return Validated(
-        Graph.of(**draft.calibrated(layout, stretch, with_weather)),
-        fit_dependence(scores_of(errors, offsets)),
-        tuple(Skill(*row) for row in skill if row[1]),
-        tuple(notes),
-    )
-
-
-def _fall_back(
-    draft: Draft,
-    fallbacks: Mapping[str, Draft],
-    lost: np.typing.NDArray[np.bool_],
-    mae: Callable[[Draft], Floats],
-    layout: Layout,
-    notes: list[str],
-) -> Draft:
-    best = np.argmin([mae(model) for model in (draft, *fallbacks.values())], axis=0)
-    for rank, (name, fallback) in enumerate(fallbacks.items(), start=1):
-        chosen = lost & (best == rank)
-        if chosen.any():
-            draft = draft.unless(chosen, fallback)
-            names = ", ".join(np.array(layout.targets)[chosen])
-            notes.append(f"For {names} the network lost to persistence on held-back time, so {name} stands in.")
-    return draft
+    def _errors(self, outputs: Batch) -> Floats:
+        return to_roots(self._observed, self._layout.targets) - to_roots(outputs["median"], self._layout.targets)
