@@ -51,7 +51,7 @@ class Backtest:
     @property
     def table(self) -> pl.DataFrame:
         """The forecast table with `observed`."""
-        return self._cases.drop("persistence")
+        return self.cases.drop("persistence")
 
     def scores(self, *by: Literal["lead", "day", "station"]) -> pl.DataFrame:
         """Every measure by variable, and further by `lead` (in steps), `day` (of lead, from 1) or `station`."""
@@ -62,7 +62,7 @@ class Backtest:
         step = self.measured.timeline.step
         lead = ((pl.col("time") - pl.col("origin")).dt.total_microseconds() / (step // MICROSECOND)).round()
         splits = {"lead": lead.cast(pl.Int32), "day": (lead / (DAY // step)).ceil().cast(pl.Int32)}
-        return self._score(self._cases.with_columns(**{name: splits[name] for name in by if name in splits}), *by)
+        return self._score(self.cases.with_columns(**{name: splits[name] for name in by if name in splits}), *by)
 
     @property
     def relative_mae(self) -> float:
@@ -81,7 +81,8 @@ class Backtest:
         return Forecast(recent, self.mean[number], self.quantiles[number], self.dependence, self.model)
 
     @cached_property
-    def _cases(self) -> pl.DataFrame:
+    def cases(self) -> pl.DataFrame:
+        """`table` with `persistence`."""
         panel = self.measured
         return forecast_table(
             panel.timeline,
@@ -96,7 +97,7 @@ class Backtest:
 
     @cached_property
     def _overall(self) -> pl.DataFrame:
-        return self._score(self._cases)
+        return self._score(self.cases)
 
     def _score(self, cases: pl.DataFrame, *by: str) -> pl.DataFrame:
         order = pl.Enum(sorted(self.measured.variables, key=glossary_order))
