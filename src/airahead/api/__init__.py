@@ -2,6 +2,7 @@
 
 from airahead.api.jobs import backtest, forecast, inspect, load, read, train
 from airahead.api.outputs import write
+from airahead.api.reproducing import reproduce
 from airahead.data.forecasts import Forecast
 from airahead.data.readings import Readings
 from airahead.data.simulator import simulate_network, simulate_room
@@ -20,6 +21,7 @@ __all__ = [
     "inspect",
     "load",
     "read",
+    "reproduce",
     "simulate_network",
     "simulate_room",
     "train",

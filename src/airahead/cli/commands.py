@@ -8,6 +8,7 @@ import typer
 
 import airahead
 from airahead.cli.options import Data, data_options, model_options, taking
+from airahead.cli.reproduce import reproduce
 from airahead.cli.terminal import progress_bar, say
 from airahead.progress import Progress
 
@@ -165,6 +166,9 @@ def backtest(
         written = _write(result, tables + pages, progress)
     views.show_backtest(result)
     say(*written)
+
+
+app.command(epilog="Example: airahead reproduce wardana --data data/ --budget quick -o wardana")(reproduce)
 
 
 def _write(result: "airahead.Forecast | airahead.Backtest", paths: list[Path], progress: Progress) -> list[str]:

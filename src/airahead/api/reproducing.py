@@ -1,0 +1,27 @@
+"""Reproducing a published study."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from airahead.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from airahead.report.findings import Reproduction
+
+
+def reproduce(
+    study: str,
+    data: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    budget: str = "standard",
+    progress: Progress = silent,
+) -> "Reproduction":
+    """Run a paper's experiments and write its tables and figures to `output`, resuming from the fits found there."""
+    # Plotly and Jinja are slow to import.
+    from airahead.studies.budgets import Budget
+    from airahead.studies.recipes import find_study
+    from airahead.studies.running import run_study
+
+    return run_study(find_study(study), Path(data), Path(output), Budget.named(budget), progress)
