@@ -19,7 +19,7 @@ PLAIN = ReadOptions()
 
 def test_a_folders_other_files_are_passed_over(save, rows, tmp_path):
     save(JANUARY, "2024/roof.csv")
-    for name in ("README.md", "README", "notes.txt", ".hidden.csv", "photo.jpg", "sheet.xlsx"):
+    for name in ("README.md", "README", "notes.txt", ".hidden.csv", "photo.jpg", "grid.nc"):
         save("Measured on the roof, by the time, in 2024.\n", name)
     save("station,latitude,longitude\nroof,1,2\n", "stations.csv")
     save('{"licence": "MIT"}', "datapackage.json")
@@ -27,7 +27,7 @@ def test_a_folders_other_files_are_passed_over(save, rows, tmp_path):
     assert rows(readings) == [("2024-01-01 00:00", "roof", "pm25", 1)]
     assert readings.notes[:2] == (
         "Passed over, as not tables of readings: datapackage.json, stations.csv.",
-        "Passed over, as only CSV, Parquet and JSON are read: sheet.xlsx.",
+        "Passed over, as only CSV, Parquet, JSON and workbooks are read: grid.nc.",
     )
 
 

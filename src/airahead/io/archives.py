@@ -14,6 +14,8 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from airahead.errors import InputError
+from airahead.io.frames import is_json_lines
+from airahead.io.notes import Notes
 
 MAX_BYTES = 4 * 2**30
 """For one file, and for all that comes out of one archive."""
@@ -44,9 +46,9 @@ _DAMAGE = (
 class Unpacker:
     """Reads one file from disk and whatever is packed in it. Archives are known by their content, not their name."""
 
-    def __init__(self, path: PurePath, size: int, wanted: Callable[[PurePath], bool]) -> None:
+    def __init__(self, path: PurePath, size: int, wanted: Callable[[PurePath], bool], notes: Notes) -> None:
         """`size` is that of the file on disk, or 0 for a pipe."""
-        self._wanted = wanted
+        self._wanted, self._notes = wanted, notes
         if size > MAX_BYTES:
             raise InputError(f"{path}: more than {MAX_BYTES:,} bytes. Split it into smaller files.")
         self._limit = min(MAX_BYTES, max(ANY_GROWTH_BYTES, MAX_GROWTH * size)) if size else MAX_BYTES
@@ -67,6 +69,8 @@ class Unpacker:
                     if self._wanted(PurePath(name)):
                         yield from self.files(member, open_member(), depth + 1)
             else:
+                if content.startswith(b"PK\x03\x04"):
+                    self._spend(path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()))
                 yield path, content
         except InputError:
             raise
@@ -77,11 +81,22 @@ class Unpacker:
 
     def _content(self, path: PurePath, stream: IO[bytes]) -> bytes:
         content = io.BytesIO()
-        while chunk := stream.read(2**22):
-            self._left -= content.write(chunk)
-            if self._left < 0:
-                raise InputError(f"{path}: more than {self._limit:,} bytes once unpacked. Unpack it, or split it up.")
+        # Unlike `read`, `read1` hands over all that came before a cut.
+        read = stream.read1 if isinstance(stream, gzip.GzipFile) else stream.read
+        try:
+            while chunk := read(2**22):
+                self._spend(path, content.write(chunk))
+        except EOFError:
+            # A log is cut short whenever its logger is stopped. Any other file has lost something.
+            if not (isinstance(stream, gzip.GzipFile) and is_json_lines(content.getvalue())):
+                raise
+            self._notes.add("Logs that were never closed, read as far as they go: {names}.", path.name)
         return content.getvalue()
+
+    def _spend(self, path: PurePath, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise InputError(f"{path}: more than {self._limit:,} bytes once unpacked. Unpack it, or split it up.")
 
 
 def _members(content: bytes) -> list[tuple[str, Callable[[], Any]]] | None:

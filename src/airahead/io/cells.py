@@ -54,7 +54,9 @@ def naming(file: str, sheet: Sheet | None = None) -> Iterator[None]:
     except InputError as error:
         place = file
         if isinstance(error, CellError) and sheet:
-            place += f", line {sheet.first_line + error.row}" if sheet.first_line else f", row {error.row + 1}"
+            # Stations' columns are read one below the other.
+            row = error.row % max(1, len(sheet.columns[0]))
+            place += f", line {sheet.first_line + row}" if sheet.first_line else f", row {row + 1}"
         error.args = (f"{place}: {error}",)
         raise
 

@@ -137,9 +137,13 @@ def _without_repeated_headers(rows: pl.DataFrame, headers: list[str], first_line
     is_header = pl.sum_horizontal(cell.is_in(names) for cell in cells) >= 2
     repeats = candidates.filter(is_header, ~pl.any_horizontal(cell.str.contains(r"^[-+]?\d") for cell in cells))
     for row, *repeat in repeats.select("row", *cells).iter_rows():
-        if any(cell != name for cell, name in zip(repeat, [*headers, ""], strict=False)):
+        if not all(_same_header(cell, name) for cell, name in zip(repeat, [*headers, ""], strict=False)):
             raise InputError(f"line {first_line + row} is a header with other columns. Give each table its own file.")
     return [column.scatter(repeats["row"], None) for column in rows] if len(repeats) else rows.get_columns()
+
+
+def _same_header(first: str, second: str) -> bool:
+    return first == second or all((spelled_role(name) or ("",))[0] == "station" for name in (first, second))
 
 
 def _has_swallowed_rows(rows: pl.DataFrame, separator: str) -> bool:

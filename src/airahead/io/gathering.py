@@ -11,6 +11,7 @@ from airahead.io.naming import with_station_names
 from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
 from airahead.io.places import Places
+from airahead.io.recognition import Kind
 from airahead.io.sources import Data, data_name, find_sources
 from airahead.io.tables import Table, read_table
 
@@ -21,6 +22,8 @@ class Gathered:
     tables: list[Table]
     timezone: str | None
     places: Places
+    kinds: dict[str, Kind]
+    """The stations whose format says whether they are rooms."""
 
 
 def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> Gathered:
@@ -34,11 +37,13 @@ def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> 
             listings[id(listing)] = listing
     for listing in listings.values():
         places.add(listing, options.encoding, notes)
-    rows = merged(tables if weather else with_station_names(tables, notes), places.aliases, timezone, notes)
+    tables = tables if weather else with_station_names(tables, notes)
+    rows = merged(tables, places.aliases, timezone, notes)
     if rows.is_empty():
         way = "It needs a column of numbers, such as pm25, beside the time."
         raise InputError(" ".join([f"{data_name(data)}: no measured value was found.", *notes.sentences(), way]))
-    return Gathered(rows, tables, timezone, places)
+    kinds = {places.aliases.get(name, name): t.format.kind for t in tables if t.format.kind for name in t.stations}
+    return Gathered(rows, tables, timezone, places, kinds)
 
 
 def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> list[Table]:
@@ -53,7 +58,9 @@ def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: boo
                 notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
                 reason = reason or str(error)
     if not tables:
-        way = reason or " ".join([*notes.sentences(), "Give CSV, Parquet or JSON files, or archives of them."])
+        way = reason or " ".join(
+            [*notes.sentences(), "Give CSV, Parquet or JSON files, workbooks, or archives of them."]
+        )
         raise InputError(f"{data_name(data)}: no table of {'weather' if weather else 'readings'} is in it. {way}")
     return [table for table in tables if table.keys["time"].count()] or tables[:1]
 

@@ -92,7 +92,7 @@ def find_layout(sheet: Sheet, renames: Mapping[str, str]) -> Layout:
 
 
 def _by_header(cells: pl.Series, renames: Mapping[str, str]) -> Column:
-    if key := entry_for(cells.name, renames):
+    if (key := entry_for(cells.name, renames)) is not None:
         target = renames[key].strip().lower()
         return Column(cells, target if target in _TARGET_ROLES else "measured", CHOSEN)
     return Column(cells, *(spelled_role(cells.name) or ("measured", 0)))

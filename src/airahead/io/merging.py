@@ -21,7 +21,7 @@ _GAPS_REMEMBERED = 24
 def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None, notes: Notes) -> pl.DataFrame:
     """The tables' keys with `variable` and `value`, sorted by station, variable and time. Names are Enums."""
     _check_own_units(tables)
-    written = {name for table in tables for name in _stations(table)}
+    written = {name for table in tables for name in table.stations}
     renames = {name: aliases.get(name, name) for name in written}
     stations = pl.Enum(sorted(set(renames.values())))
     endings = _hour_ending(tables, notes)
@@ -54,12 +54,6 @@ def _by_station(rows: pl.DataFrame) -> pl.DataFrame:
     runs = stations.rle().struct.unnest().with_columns(start=pl.col("len").cum_sum() - pl.col("len"))
     rows = rows.with_columns(stations)
     return pl.concat([rows.slice(*run) for run in runs.sort("value", "start").select("start", "len").rows()]).rechunk()
-
-
-def _stations(table: Table) -> list[str]:
-    if "station" in table.keys.columns:
-        return table.keys["station"].drop_nulls().unique().to_list()
-    return [] if table.station is None else [table.station]
 
 
 def _check_own_units(tables: list[Table]) -> None:

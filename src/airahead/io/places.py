@@ -2,23 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
 
 import polars as pl
 
 from airahead.data.stations import Station
 from airahead.errors import InputError
 from airahead.io.cells import CellError, Sheet, as_names, as_text, first_of, naming
+from airahead.io.formats import STATION_FORMATS
 from airahead.io.formulas import unescaped
 from airahead.io.layout import Layout, find_layout
 from airahead.io.notes import Notes
 from airahead.io.numbers import parse_numbers
 from airahead.io.options import PathOrFrame, ReadOptions
+from airahead.io.recognition import Kind, recognised
 from airahead.io.sheets import load_sheet
 from airahead.io.sources import find_sources
 from airahead.io.spellings import plain
 
-_KINDS: dict[str, Literal["outdoor", "indoor"]] = {"outdoor": "outdoor", "indoor": "indoor"}
+_KINDS: dict[str, Kind] = {"outdoor": "outdoor", "indoor": "indoor"}
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Places:
                 self._add_rows(sheet)
 
     def _add_rows(self, sheet: Sheet) -> None:
-        layout = find_layout(sheet, {})
+        layout = find_layout(sheet, recognised(sheet, STATION_FORMATS).options.columns)
         by_name = {plain(column.name): column.cells for column in layout.columns}
         names = next((by_name[name] for name in ("name", "id", "code", "") if name in by_name), None)
         names = layout.one("station") if layout.has("station") else names

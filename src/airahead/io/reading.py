@@ -1,8 +1,10 @@
 """Files and frames to Readings."""
 
 from collections import Counter
+from dataclasses import replace
 
 from airahead.data.readings import Readings
+from airahead.data.stations import Station
 from airahead.data.variables import VARIABLES
 from airahead.data.wording import listed
 from airahead.errors import InputError
@@ -10,6 +12,7 @@ from airahead.io.gathering import gather
 from airahead.io.layout import entry_for
 from airahead.io.notes import Notes, shown
 from airahead.io.options import ReadOptions
+from airahead.io.recognition import Kind
 from airahead.io.sources import Data, data_name
 from airahead.io.spellings import plain, spelled_variable
 from airahead.io.tables import Table
@@ -38,15 +41,21 @@ def read_data(data: Data, options: ReadOptions) -> Readings:
     places = gathered.places.stations
     if places:
         notes.add("Not in the stations table: {names}.", *(set(readings.stations) - set(places)))
-    return Readings(table, gathered.timezone, places, data_name(data), notes.sentences())
+    return Readings(table, gathered.timezone, _with_kinds(places, gathered.kinds), data_name(data), notes.sentences())
+
+
+def _with_kinds(places: dict[str, Station], kinds: dict[str, Kind]) -> dict[str, Station]:
+    """The stations table's word wins over a format's."""
+    known = {name: places.get(name, Station(name)) for name in kinds}
+    return places | {name: replace(place, kind=place.kind or kinds[name]) for name, place in known.items()}
 
 
 def _check_options_were_used(tables: list[Table], source: str) -> None:
     """A mistyped --column or --unit would otherwise leave the data silently as it was."""
     labels = sorted({label for table in tables for label in table.labels if label})
     variables = {values.variable for table in tables for values in table.values}
-    columns = {key: value for table in tables for key, value in table.options.columns.items()}
-    units = {key: value for table in tables for key, value in table.options.units.items()}
+    columns = {key: value for table in tables for key, value in table.given.columns.items()}
+    units = {key: value for table in tables for key, value in table.given.units.items()}
     for option, entries, also in (("--column", columns, set[str]()), ("--unit", units, variables)):
         for key, value in entries.items():
             if spelled_variable(key)[0] not in also and not any(entry_for(label, {key: value}) for label in labels):

@@ -6,9 +6,10 @@ from airahead.errors import InputError
 from airahead.io.cells import NotDataError, Sheet, naming
 from airahead.io.decoding import as_utf8
 from airahead.io.delimited import text_sheet
-from airahead.io.frames import frame_columns, json_columns, parquet_columns
+from airahead.io.frames import frame_columns, is_json_lines, json_columns, json_lines_columns, parquet_columns
 from airahead.io.notes import Notes
 from airahead.io.sources import TEXT_SUFFIXES, Source, bare_name
+from airahead.io.workbooks import WORKBOOK_SUFFIXES
 
 
 def load_sheet(source: Source, notes: Notes) -> Sheet:
@@ -19,15 +20,16 @@ def load_sheet(source: Source, notes: Notes) -> Sheet:
             return Sheet(frame_columns(content))
         if content.startswith(b"PAR1") or suffix == ".parquet":
             return Sheet(parquet_columns(content))
-        if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError("this is a workbook, which is not read. Save the sheet as CSV.")
-        if source.found and suffix in TEXT_SUFFIXES and not _has_rows_of_numbers(content):
-            raise NotDataError("this is text, not a table.", table_like=False)
-        content = as_utf8(content, source.options.encoding)
+        in_workbook = suffix in WORKBOOK_SUFFIXES
+        if source.found and (in_workbook or suffix in TEXT_SUFFIXES) and not _has_rows_of_numbers(content):
+            raise NotDataError("this is text, not a table.", table_like=in_workbook)
+        content = as_utf8(content, source.encoding or source.options.encoding)
         if not content or content.isspace():
             raise InputError("the file is empty. Export it again, or remove it.")
         if re.match(rb"\s*(?:<[!?]|<html)", content, re.IGNORECASE):
-            raise InputError("this is XML or a web page, not a table. Export the readings as CSV or Parquet.")
+            raise NotDataError("this is XML or a web page, not a table. Export the readings as CSV or Parquet.")
+        if is_json_lines(content):
+            return Sheet(json_lines_columns(content, source.path.name if source.path else source.name, notes))
         if suffix == ".json" or re.match(rb"\s*(?:\{|\[\s*[\[{\]])", content):
             return Sheet(json_columns(content))
         return text_sheet(content, source.options, notes)

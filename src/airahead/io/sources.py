@@ -12,16 +12,18 @@ from typing import Any, TypeAlias
 from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.io.archives import ARCHIVE_SUFFIXES, Unpacker
+from airahead.io.cells import naming
 from airahead.io.frames import Frame
 from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
+from airahead.io.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheets_as_text
 
 Data: TypeAlias = PathOrFrame | Sequence[PathOrFrame]
 
 TEXT_SUFFIXES = (".txt", ".dat", ".log")
 """Files that may hold a table or prose."""
-_READ_SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", ".json", *TEXT_SUFFIXES)
-_UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".jsonl", ".ndjson", ".feather", ".nc", ".zst", ".7z", ".rar")
+_READ_SUFFIXES = (".csv", ".tsv", ".parquet", ".pq", ".json", ".jsonl", ".ndjson", *TEXT_SUFFIXES, *WORKBOOK_SUFFIXES)
+_UNREAD_SUFFIXES = (".feather", ".nc", ".zst", ".7z", ".rar")
 _DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)(\.txt)?|.*\.(md|rst|pdf)")
 
 
@@ -37,6 +39,8 @@ class Source:
     """Whether it turned up in a folder, glob or archive, where other things lie too."""
     station: str | None = None
     """The station of a table that has no station column, where a sources file gives it."""
+    encoding: str | None = None
+    """That of the content, where it is known whatever the options say."""
 
 
 def bare_name(path: PurePath) -> PurePath:
@@ -81,7 +85,7 @@ def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[
         name = bare_name(file)
         suffix = name.suffix.lower()
         if suffix in _UNREAD_SUFFIXES:
-            notes.add("Passed over, as only CSV, Parquet and JSON are read: {names}.", file.name)
+            notes.add("Passed over, as only CSV, Parquet, JSON and workbooks are read: {names}.", file.name)
             return False
         packed = name.name != file.name
         return (packed or suffix in _READ_SUFFIXES) and not _DOCUMENT.fullmatch(name.name)
@@ -102,9 +106,21 @@ def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[
             except OSError as error:
                 raise _unopened(path, error) from None
             with stream:
-                for inner, content in Unpacker(path, os.fstat(stream.fileno()).st_size, wanted).files(path, stream):
+                unpacker = Unpacker(path, os.fstat(stream.fileno()).st_size, wanted, notes)
+                for inner, content in unpacker.files(path, stream):
                     absolute = PurePath(os.path.abspath(inner))  # noqa: PTH100 - a link keeps its own name
-                    yield Source(str(inner), content, options, absolute, found=not named or inner != path)
+                    source = Source(str(inner), content, options, absolute, found=not named or inner != path)
+                    yield from _sheet_sources(source, content, absolute) if is_workbook(content) else [source]
+
+
+def _sheet_sources(book: Source, content: bytes, path: PurePath) -> Iterator[Source]:
+    """A workbook of several sheets is read like a folder of files."""
+    with naming(book.name):
+        sheets = sheets_as_text(content)
+    for name, text in sheets.items():
+        sheet = replace(book, content=text, encoding="utf-8")
+        file = path.with_name(bare_name(path).stem) / f"{name.replace('/', '-')}.xlsx"
+        yield sheet if len(sheets) == 1 else replace(sheet, name=f"{book.name}, sheet {name}", path=file, found=True)
 
 
 def _walk(path: Path, seen: set[str]) -> Iterator[Path]:

@@ -46,12 +46,12 @@ _ROLES = {
     "station": "station stationid stationcode idstation cvestation stationname stationno stationnumber "
     "monitoringstation site siteid sitecode aqsid airqualitystationeoicode monitoringsite "
     "sitename estacion messstation deviceid device sensorid locationid location locationname room sensor "
-    "sensorname devicename nodeid node monitor entityid cityname city",
+    "sensorname devicename nodeid node monitor entityid cityname city 监测点 监测点id",
     "variable": "variable parameter parametername pollutant airpollutant species metric parametro",
     "value": "value concentration samplemeasurement measurement reading valor wert",
     "unit": "unit units unitofmeasurement unitsofmeasure unidad einheit",
-    "latitude": "latitude lat breite breitengrad latitud",
-    "longitude": "longitude lon long lng lange langengrad longitud",
+    "latitude": "latitude lat breite breitengrad latitud 纬度",
+    "longitude": "longitude lon long lng lange langengrad longitud 经度",
     "ignore": "index idx row rownumber rowid n nr num number counter entryid indexlevel0 level0 elevation altitude "
     "weekday dayofweek dayofyear week utcoffset gmtoffset utcoffsetseconds",
 }

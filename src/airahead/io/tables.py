@@ -1,6 +1,7 @@
 """One source, read: each variable's rows, with what is needed to join them to other sources'."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -9,12 +10,14 @@ import polars as pl
 from airahead.errors import InputError
 from airahead.io.cells import CellError, NotDataError, Sheet, as_names, as_text, naming, on_distinct, too_many
 from airahead.io.clocks import has_clock, local_clock, read_times, stated_zones, time_cells
-from airahead.io.formats import with_format
+from airahead.io.formats import FORMATS
 from airahead.io.formulas import unescaped
 from airahead.io.layout import Layout, find_layout
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
+from airahead.io.recognition import GENERAL, Format, recognised
 from airahead.io.repeats import check_claims, check_repeats, covering_rows
+from airahead.io.reshaping import cleaned, stacked, with_station_columns
 from airahead.io.sheets import load_sheet
 from airahead.io.sources import Source
 from airahead.io.spellings import header_zone, plain
@@ -38,14 +41,27 @@ class Table:
     midnights: frozenset[int]
     station: str | None
     """Whose readings these are, if no column says."""
+    format: Format
+    given: ReadOptions
+    """The options before the format completed them."""
+
+    @property
+    def stations(self) -> list[str]:
+        if "station" in self.keys.columns:
+            return self.keys["station"].drop_nulls().unique().to_list()
+        return [] if self.station is None else [self.station]
 
 
 def read_table(source: Source, notes: Notes, *, weather: bool) -> Table:
     """Raises NotDataError for a sound table of another kind."""
     sheet = load_sheet(source, notes)
+    file = source.path.name if source.path else source.name
     with naming(source.name, sheet):
-        options = with_format(sheet, source.options, notes)
-        layout = find_layout(sheet, options.columns)
+        known = recognised(sheet, FORMATS)
+        options = known.completing(source.options)
+        layout = find_layout(cleaned(sheet, known, notes), options.columns)
+        headers = tuple(column.name for column in layout.columns)
+        layout = with_station_columns(layout) if known.station_columns else layout
         _check_kind(layout, sheet, weather=weather)
         stamps, is_end = time_cells(layout) or _no_time(layout, sheet)
         options = replace(
@@ -53,8 +69,12 @@ def read_table(source: Source, notes: Notes, *, weather: bool) -> Table:
             timezone=options.timezone or local_clock(stated_zones(layout, stamps)),
             stamps="end" if is_end else options.stamps,
         )
-        file = source.path.name if source.path else source.name
         keys, variables, midnights = _read_keys(layout, stamps, sheet, options, file, notes)
+        if known.ending:
+            keys, midnights = keys.with_columns(pl.col("time") - known.ending), frozenset()
+            options = replace(options, stamps="start")
+        if known.station_columns:
+            layout, keys, variables = stacked(layout, keys, variables, known, file)
         reader = ValueReader(layout, options, sheet.separator, notes)
         values = reader.read(keys, variables)
         check_repeats(_series(keys, variables), layout, reader.used)
@@ -65,9 +85,27 @@ def read_table(source: Source, notes: Notes, *, weather: bool) -> Table:
     # A first column headed No is plainly a counter.
     counters = (c.name for c in layout.all("counter") if c is not layout.columns[0] or not c.name.startswith("No"))
     notes.add("Read as a row counter, not as nitric oxide: {names}.", *counters)
-    headers = tuple(column.name for column in layout.columns)
-    labels = frozenset((*headers, *reader.labels))
-    return Table(source.name, file, source.path, options, keys, values, headers, labels, midnights, source.station)
+    if known is not GENERAL:
+        notes.add("Recognised as {names}.", known.name)
+    if known.caution:
+        notes.add(f"In {{names}}, {known.caution}.", known.name)
+    labels = frozenset((*headers, *reader.used, *reader.labels))
+    named = re.search(known.station_in_name, unicodedata.normalize("NFC", file)) if known.station_in_name else None
+    station = source.station or (named[1] if named else None)
+    return Table(
+        source.name,
+        file,
+        source.path,
+        options,
+        keys,
+        values,
+        headers,
+        labels,
+        midnights,
+        station,
+        known,
+        source.options,
+    )
 
 
 def _check_kind(layout: Layout, sheet: Sheet, *, weather: bool) -> None:

@@ -1,0 +1,80 @@
+"""What a provider's format can declare, and how a sheet is told to be in one."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any, Literal
+
+from airahead.io.cells import Sheet, as_text
+from airahead.io.clocks import has_clock, time_cells
+from airahead.io.layout import find_layout
+from airahead.io.options import ReadOptions
+from airahead.io.spellings import plain, spelled_variable
+
+Kind = Literal["outdoor", "indoor"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """What a file with all the `signature` columns leaves unsaid. The user's own options win."""
+
+    name: str
+    signature: tuple[str, ...]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    stations: str | None = None
+    """A pattern that most station names match, where the columns alone could be anyone's."""
+    station_columns: bool = False
+    """Each station has a column of its own."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """From such a column to the station's name in the provider's other files."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """From a word in the file's name to the variable that those columns hold."""
+    station_in_name: str | None = None
+    """A pattern whose group finds the station in the file's name."""
+    kind: Kind | None = None
+    ending: timedelta | None = None
+    """Each stamp ends an interval of this length."""
+    litter: Mapping[str, str] = field(default_factory=dict)
+    """From a column to a pattern that is cut from its cells."""
+    flags: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """From a column to its flag's column, and the pattern of the flags that mean not measured."""
+    caution: str = ""
+
+    def completing(self, options: ReadOptions) -> ReadOptions:
+        """The user's options, with this format's wherever they say nothing."""
+        defaults = vars(ReadOptions())
+        given: dict[str, Any] = {
+            name: _joined(value, getattr(self.options, name)) if isinstance(value, Mapping) else value
+            for name, value in vars(options).items()
+            if name == "stations" or value != defaults[name]
+        }
+        return replace(self.options, **given)
+
+
+GENERAL = Format("", ())
+
+
+def recognised(sheet: Sheet, formats: Iterable[Format]) -> Format:
+    """The first format that fits, or else GENERAL."""
+    headers = {plain(column.name) for column in sheet.columns}
+    signed = (known for known in formats if headers.issuperset(map(plain, known.signature)))
+    return next((known for known in signed if _fits(known, sheet)), GENERAL)
+
+
+def _fits(known: Format, sheet: Sheet) -> bool:
+    layout = find_layout(sheet, known.options.columns)
+    if known.ending and not layout.has("hour") and not ((times := time_cells(layout)) and has_clock(times[0])):
+        return False
+    if known.stations is None:
+        return True
+    if known.station_columns:
+        names = [column.name for column in layout.all("measured")]
+    else:
+        names = [] if (cells := layout.one("station")) is None else as_text(cells.unique()).drop_nulls().to_list()
+    return 2 * sum(bool(re.fullmatch(known.stations, name, re.IGNORECASE)) for name in names) >= max(1, len(names))
+
+
+def _joined(given: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
+    taken = {spelled_variable(name)[0].casefold() for name in given}
+    return {**given, **{name: own[name] for name in own if spelled_variable(name)[0].casefold() not in taken}}

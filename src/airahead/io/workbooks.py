@@ -1,0 +1,39 @@
+"""A workbook's sheets as CSV text, so that their titles, headers and cells are read like any other table's."""
+
+import polars as pl
+
+from airahead.errors import InputError
+from airahead.io.cells import check_size
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def is_workbook(content: bytes) -> bool:
+    """For content that is out of its archives: the only zip files left are documents."""
+    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def sheets_as_text(content: bytes) -> dict[str, bytes]:
+    """The visible sheets that hold anything, by name."""
+    import fastexcel  # Only workbooks need it.
+
+    texts = {}
+    try:
+        book = fastexcel.read_excel(content)
+        for name in book.sheet_names:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            check_size(sheet.height, sheet.width)
+            if sheet.visible == "visible" and sheet.height:
+                texts[name] = _as_csv(pl.DataFrame(sheet))
+    except (fastexcel.FastExcelError, pl.exceptions.PanicException):
+        raise InputError("this is not a workbook, or it is damaged or locked. Save the sheet as CSV.") from None
+    if not texts:
+        raise InputError("the workbook is empty. Export it again, or remove it.")
+    return texts
+
+
+def _as_csv(cells: pl.DataFrame) -> bytes:
+    # A time of day comes with the workbook's day zero.
+    tidy = pl.all().str.replace_all(r"[\r\n]+", " ").str.replace(r"^(?:1899-12-3[01]|1904-01-01) ", "")
+    # A number's point is never a thousands separator, which a fourth decimal makes plain.
+    return cells.select(tidy.str.replace(r"^(-?\d+\.\d{3})$", "${1}0")).write_csv(include_header=False).encode()
