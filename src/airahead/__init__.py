@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         Forecaster,
         Readings,
         Summary,
+        Tuning,
         backtest,
         forecast,
         inspect,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
         simulate_network,
         simulate_room,
         train,
+        tune,
         write,
     )
 
@@ -31,6 +33,7 @@ __all__ = [
     "InputError",
     "Readings",
     "Summary",
+    "Tuning",
     "backtest",
     "forecast",
     "inspect",
@@ -40,6 +43,7 @@ __all__ = [
     "simulate_network",
     "simulate_room",
     "train",
+    "tune",
     "write",
 ]
 

@@ -3,11 +3,13 @@
 from airahead.api.jobs import backtest, forecast, inspect, load, read, train
 from airahead.api.outputs import write
 from airahead.api.reproducing import reproduce
+from airahead.api.tuning import tune
 from airahead.data.forecasts import Forecast
 from airahead.data.readings import Readings
 from airahead.data.simulator import simulate_network, simulate_room
 from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
+from airahead.evaluation.tuning import Tuning
 from airahead.models.forecaster import Forecaster
 
 __all__ = [
@@ -16,6 +18,7 @@ __all__ = [
     "Forecaster",
     "Readings",
     "Summary",
+    "Tuning",
     "backtest",
     "forecast",
     "inspect",
@@ -25,5 +28,6 @@ __all__ = [
     "simulate_network",
     "simulate_room",
     "train",
+    "tune",
     "write",
 ]

@@ -10,6 +10,7 @@ import airahead
 from airahead.cli.options import Data, data_options, model_options, taking
 from airahead.cli.reproduce import reproduce
 from airahead.cli.terminal import progress_bar, say
+from airahead.cli.tune import tune
 from airahead.progress import Progress
 
 app = typer.Typer(
@@ -168,6 +169,7 @@ def backtest(
     say(*written)
 
 
+app.command(epilog="Example: airahead tune data/ --search pso -o best.safetensors")(tune)
 app.command(epilog="Example: airahead reproduce wardana --data data/ --budget quick -o wardana")(reproduce)
 
 

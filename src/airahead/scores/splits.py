@@ -1,5 +1,7 @@
 """Which stretches of history are held back from a fit."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,3 +21,12 @@ def held_back(measured: NDArray[np.int64], steps: int, leads: int, steps_per_day
     for period in np.array_split(measured, blocks):
         mask[period[-max(1, round(share * len(period)))] : period[-1] + 1] = True
     return mask
+
+
+def forward_chaining(measured: NDArray[np.int64], folds: int) -> list[range]:
+    """The steps that each fold is scored on; it is fitted on all that come before them.
+
+    The `measured` steps are cut into equal blocks, so that an outage empties no fold. The first is only fitted on.
+    """
+    starts = [int(block[0]) for block in np.array_split(measured, folds + 1)[1:]]
+    return [range(start, stop) for start, stop in pairwise([*starts, int(measured[-1]) + 1])]

@@ -1,0 +1,153 @@
+"""Forward-chaining folds: backtests of consecutive periods, each fitted only on what came before it."""
+
+import math
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import count
+from threading import Lock
+
+import numpy as np
+import polars as pl
+
+from airahead.data.durations import format_duration
+from airahead.data.readings import Readings
+from airahead.errors import Diverged, InputError
+from airahead.evaluation.backtesting import replay
+from airahead.evaluation.results import Backtest
+from airahead.graph.backends import Array
+from airahead.models.cases import Cases
+from airahead.models.forecaster import Forecaster
+from airahead.models.model import Ensemble, Recipe
+from airahead.models.options import ModelOptions
+from airahead.models.weather import Runs
+from airahead.progress import Progress, silent
+from airahead.scores.splits import forward_chaining
+from airahead.training.fitting import finish, fit_drafts
+from airahead.training.history import History
+from airahead.training.validation import Validation
+
+_MOST_CASES = 2000
+_MOST_VALUES = 300_000
+
+
+class Unfit(InputError):
+    """These settings make no model for this data."""
+
+
+@dataclass(frozen=True)
+class Period:
+    start: datetime
+    stop: datetime
+
+
+class Folds:
+    """Backtests `model` under any settings. Each fold is prepared once for them all, and threads may share it."""
+
+    def __init__(
+        self, readings: Readings, model: Recipe, options: ModelOptions, weather: pl.DataFrame | None, folds: int
+    ) -> None:
+        if folds < 1:
+            raise InputError(f"--folds {folds}: a trial has to be scored on something. Give 1 or more.")
+        self._readings, self._weather = readings, weather
+        self._whole = whole = History.of(readings, model, options, weather)
+        self.layout = layout = whole.layout
+        """Of a fit on all the readings."""
+        self._options = replace(options, step=layout.step)
+        self._histories: dict[tuple[int, object], History] = {}
+        self._lock = Lock()
+
+        measured = whole.targets.measured_steps()
+        self._block = block = len(measured) // (folds + 1)
+        self._cut = (
+            f"--folds {folds} cuts {len(measured):,} measured steps of {format_duration(layout.step)} "
+            f"into {folds + 1:,} blocks of {block:,}"
+        )
+        if block <= layout.leads:
+            raise InputError(
+                f"{readings.source}: too little history. {self._cut}, and each must be longer than the horizon's "
+                f"{layout.leads:,}. Give fewer --folds, more readings or a shorter --horizon."
+            )
+        time = whole.targets.timeline.time
+        self.periods = [Period(time(steps.start), time(steps.stop)) for steps in forward_chaining(measured, folds)]
+        for fold in range(folds):
+            self._history(fold, model)
+
+    @property
+    def spacing(self) -> timedelta:
+        """The closest origins that are quick to score, and that fall on every time of day in turn."""
+        layout = self.layout
+        cases = min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
+        least = math.ceil(self._block * self._whole.targets.any_measured(0, 2).sum() / cases)
+        return layout.step * next(steps for steps in count(least) if math.gcd(steps, layout.period) == 1)
+
+    def backtest(self, model: Recipe, fold: int, every: timedelta | None, progress: Progress = silent) -> Backtest:
+        """Of one fold, from 0. Raises Unfit or Diverged if the model is at fault."""
+        period = self.periods[fold]
+        # Numbers that overflow are reported below, as a divergence.
+        with np.errstate(all="ignore"):
+            fitted = _fit(self._history(fold, model), model, self._options.seed, progress)
+            try:
+                readings = self._readings.before(period.stop)
+                tested = replay(readings, fitted, self._options, period.start, every, self._weather, progress=progress)
+            except InputError as error:
+                start, stop = map(self._readings.spell, (period.start, period.stop))
+                raise InputError(f"Fold {fold + 1} is a backtest from {start} to {stop}. {error}") from error
+        if not np.isfinite(tested.mean.swapaxes(2, 3)[~np.isnan(tested.persistence)]).all():
+            raise Diverged(f"Its forecasts ran to infinity in fold {fold + 1}.")
+        return tested
+
+    def _history(self, fold: int, model: Recipe) -> History:
+        # The only setting that a History depends on.
+        key = fold, tuple(member.settings.get("neighbour_correlation") for member in model.members)
+        with self._lock:
+            if key not in self._histories:
+                before = self._readings.before(self.periods[fold].start)
+                try:
+                    history = History.of(before, model, self._options, self._weather)
+                except InputError as error:
+                    raise InputError(
+                        f"{self._cut}, and fold {fold + 1} cannot be fitted on the first {fold + 1}. {error} "
+                        "Fewer --folds make longer blocks."
+                    ) from error
+                is_compiled = any(member.fitted_by == "jax" for member in model.members)
+                self._histories[key] = _lengthened(history, self._whole.fitted.cases) if is_compiled else history
+            return self._histories[key]
+
+
+def _fit(history: History, model: Recipe, seed: int, progress: Progress) -> Forecaster:
+    try:
+        drafts, _ = fit_drafts(history, model.members, seed, progress)
+    except Diverged:
+        raise
+    except InputError as error:
+        raise Unfit(str(error)) from error
+    validation = Validation(history, seed)
+    kept = validation.eliminate(drafts) if isinstance(model, Ensemble) and model.eliminate else drafts
+    return finish(history, validation, model, (drafts[name] for name in kept))
+
+
+def _lengthened(history: History, whole: Cases) -> History:
+    """With unmeasured steps added up to the shape of `whole`, so that all folds share one compiled program."""
+    cases = history.fitted.cases
+    series = {
+        name: _padded(getattr(cases, name), getattr(whole, name), 1) for name in ("window", "neighbours", "targets")
+    }
+    runs = {name: _padded_runs(getattr(cases, name), getattr(whole, name)) for name in ("weather", "hindsight")}
+    cases = cases._replace(clock=_padded(cases.clock, whole.clock, 0), **series, **runs)
+    fitted, held = (
+        replace(part, cases=cases._replace(observed=_padded(part.cases.observed, whole.observed, 1)))
+        for part in (history.fitted, history.held)
+    )
+    return replace(history, fitted=fitted, held=held)
+
+
+def _padded_runs(runs: Runs | None, whole: Runs | None) -> Runs | None:
+    if runs is None or whole is None:
+        return runs
+    by_origin = _padded(runs.first_row, whole.first_row, 0), _padded(runs.age, whole.age, 0)
+    return Runs(_padded(runs.values, whole.values, 0, 1), *by_origin, runs.site)
+
+
+def _padded(array: Array, like: Array, *axes: int) -> Array:
+    widths = [(0, max(0, like.shape[axis] - size) * (axis in axes)) for axis, size in enumerate(array.shape)]
+    return np.pad(array, widths, constant_values=np.nan if array.dtype.kind == "f" else 0)
