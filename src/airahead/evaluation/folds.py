@@ -78,7 +78,7 @@ class Folds:
         layout = self.layout
         cases = min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
         least = math.ceil(self._block * self._whole.targets.any_measured(0, 2).sum() / cases)
-        return layout.step * next(steps for steps in count(least) if math.gcd(steps, layout.period) == 1)
+        return layout.step * next(steps for steps in count(int(least)) if math.gcd(steps, layout.period) == 1)
 
     def backtest(self, model: Recipe, fold: int, every: timedelta | None, progress: Progress = silent) -> Backtest:
         """Of one fold, from 0. Raises Unfit or Diverged if the model is at fault."""

@@ -16,7 +16,7 @@ from airahead.errors import InputError
 from airahead.training.space import Point, Space
 
 if TYPE_CHECKING:
-    from optuna import Study
+    from optuna import Study, Trial
 
     from airahead.training.swarm import Ranks
 
@@ -73,7 +73,7 @@ class Search:
         with _quiet():
             study, ranks = self._study(space, defaults)
             while True:
-                asked = {}
+                asked: dict[tuple[int, ...], Trial] = {}
                 while len(asked) < min(size, count - len(tried)):
                     trial = study.ask(dict(ranks))
                     if (key := tuple(trial.params[name] for name in ranks)) not in scores and key not in asked:
