@@ -1,11 +1,13 @@
 """The path that readings and weather forecasts share: from what the user named to one clean, long table."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import polars as pl
 
 from airahead.errors import InputError
 from airahead.io.cells import NotDataError
+from airahead.io.joining import grouped, joined
 from airahead.io.merging import merged
 from airahead.io.naming import with_station_names
 from airahead.io.notes import Notes
@@ -48,15 +50,21 @@ def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> 
 
 def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> list[Table]:
     tables, reason = [], ""
-    for source in find_sources(data, options, notes):
-        try:
-            tables.append(read_table(source, notes, weather=weather))
-        except NotDataError as error:
-            if not source.found:
-                raise
-            if error.table_like and source.path:
-                notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
-                reason = reason or str(error)
+    for group in grouped(find_sources(data, options, notes)):
+        # A fault is then found again in its own file, which the message must name.
+        with suppress(InputError):
+            if len(group) > 1 and (table := read_table(joined(group), notes, weather=weather)).format.daily:
+                tables.append(table)
+                continue
+        for source in group:
+            try:
+                tables.append(read_table(source, notes, weather=weather))
+            except NotDataError as error:
+                if not source.found:
+                    raise
+                if error.table_like and source.path:
+                    notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
+                    reason = reason or str(error)
     if not tables:
         way = reason or " ".join(
             [*notes.sentences(), "Give CSV, Parquet or JSON files, workbooks, or archives of them."]

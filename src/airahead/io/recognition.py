@@ -39,6 +39,8 @@ class Format:
     """From a column to a pattern that is cut from its cells."""
     flags: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """From a column to its flag's column, and the pattern of the flags that mean not measured."""
+    daily: bool = False
+    """It comes as a small file for each day, whose header starts with the signature."""
     caution: str = ""
 
     def completing(self, options: ReadOptions) -> ReadOptions:
