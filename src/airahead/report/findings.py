@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
@@ -73,7 +74,7 @@ class Matrix:
 
     @property
     def rows(self) -> pl.DataFrame:
-        table = pl.DataFrame(self.values, list(self.labels), orient="row")
+        table = pl.DataFrame(np.asarray(self.values, float), list(self.labels), orient="row")
         return table.insert_column(0, pl.Series("with", self.labels))
 
 

@@ -25,7 +25,8 @@ from airahead.studies.store import Store, load, save
 from airahead.studies.trials import CASE, VALUES, Outcome, Trial
 from airahead.training.fitting import fit
 
-_K, _V = TypeVar("_K"), TypeVar("_V")
+_K = TypeVar("_K")
+_V = TypeVar("_V")
 
 
 class Lab:

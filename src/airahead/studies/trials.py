@@ -49,7 +49,9 @@ class Trial:
 
     @property
     def label(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in self.options.settings.items())
+        inputs = {"inputs": "+".join(self.options.inputs)} if self.options.inputs else {}
+        seed = {"seed": self.options.seed} if self.options.seed else {}
+        settings = ", ".join(f"{name}={value}" for name, value in {**self.options.settings, **inputs, **seed}.items())
         where = f" at {', '.join(self.options.at)}" if self.options.at else ""
         return f"{self.model}{where} ({settings})" if settings else self.model + where
 
