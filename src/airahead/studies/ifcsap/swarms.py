@@ -1,0 +1,64 @@
+"""One station's swarm, scored by daily SMAPE on forward-chaining folds."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import polars as pl
+
+from airahead.data.durations import DAY
+from airahead.errors import Diverged
+from airahead.evaluation.folds import Folds
+from airahead.studies.lab import Lab
+from airahead.studies.trials import Outcome, Trial
+from airahead.training.search import Search, Tried
+from airahead.training.space import Point, Space
+
+_FOLD = {"fold": pl.Int64, "start": pl.Date, "smape": pl.Float64, "persistence": pl.Float64}
+
+
+def daily_smape(outcome: Outcome) -> float | None:
+    """Each station's forecast of each day is scored by itself, and the scores are averaged."""
+    return outcome.score("smape", "station", "origin")
+
+
+@dataclass(frozen=True, eq=False)
+class Swarm:
+    tried: list[Tried]
+    best: Point
+    folds: pl.DataFrame
+    """Of the best: `fold, start, smape, persistence`."""
+
+
+def fly(lab: Lab, trial: Trial, space: Space, search: Search, folds: int, stage: str) -> Swarm:
+    """Search for the settings of `trial`, on what comes before its test period."""
+    before = trial.data.before(trial.test_from)
+    chain = Folds(before.readings, trial.recipe, trial.options, None, folds)
+
+    def fold_row(task: tuple[int, Point]) -> pl.DataFrame:
+        fold, point = task
+        model = trial.recipe.with_settings(point)
+
+        def compute() -> pl.DataFrame:
+            try:
+                outcome = Outcome(chain.backtest(model, fold, DAY).cases)
+            except Diverged as error:
+                outcome = Outcome(failure=str(error))
+            row = fold + 1, chain.periods[fold].start.date(), daily_smape(outcome), daily_smape(outcome.persistence)
+            return pl.DataFrame([row], _FOLD, orient="row")
+
+        return lab.stored("fold", (before, trial.options, model.settings, folds, fold), compute)
+
+    def by_fold(points: list[Point]) -> list[pl.DataFrame]:
+        # Fold by fold, so that the cores compile different networks instead of waiting for the same one.
+        rows = lab.map(fold_row, product(range(folds), points), stage)
+        return [pl.concat(rows[rank :: len(points)]) for rank in range(len(points))]
+
+    def score(points: list[Point]) -> list[float]:
+        return [math.inf if rows["smape"].has_nulls() else rows["smape"].to_numpy().mean() for rows in by_fold(points)]
+
+    tried = search.run(space, score, trial.recipe.settings)
+    best = min(tried, key=lambda one: one.score)
+    if best.score == math.inf:
+        raise Diverged(f"{stage}: all {len(tried):,} networks diverged. Check the data for impossible values.")
+    return Swarm(tried, best.point, by_fold([best.point])[0])
