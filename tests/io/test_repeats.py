@@ -49,7 +49,7 @@ def test_an_id_that_numbers_the_times_is_not_a_station(read):
 
 def test_a_column_for_each_station_is_not_read_as_variables(save):
     with pytest.raises(InputError, match=r"2010PM10\.csv: this seems to hold pm10 in a column for each station"):
-        read_data(save("FECHA,HORA,MER,PED\n2010-01-01,1,44,31\n", "2010PM10.csv"), ReadOptions())
+        read_data(save("date,hour,Mill,Park\n2010-01-01,1,44,31\n", "2010PM10.csv"), ReadOptions())
 
 
 def test_names_that_look_the_same_are_one_station(read):

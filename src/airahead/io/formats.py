@@ -68,7 +68,7 @@ _KDD = (
     ),
 )
 
-# Mexico's networks keep standard time all year.
+# SIMAT keeps standard time all year.
 _MEXICO = ReadOptions(timezone="America/Mexico_City", stamps_zone="Etc/GMT+6", date_order="dmy")
 _SIMAT_UNITS = {
     **dict.fromkeys(("no", "no2", "nox", "o3", "so2"), "ppb"),
@@ -112,12 +112,13 @@ _MEXICAN = (
     Format(
         "SINAICA",
         ("Parámetro", "Fecha", "Hora", "Valor", "Unidad"),
-        replace(_MEXICO, columns=_SINAICA_NAMES),
+        # Unlike SIMAT, it follows summer time.
+        replace(_MEXICO, stamps_zone=None, columns=_SINAICA_NAMES),
         station_in_name=r"SINAICA - (.+) - \S+ - \d{4}-\d\d-\d\d - ",
         # The date is that of the range's end: 23:00 - 0:00 carries the next day's.
         litter={"Hora": r"^\s*\d\d?:\d\d\s*[-–]\s*"},
         ending=HOUR,
-        caution="times are taken as UTC-6, which --stamps-zone changes",
+        caution="times are on the local clock, which is Mexico City's unless --timezone says otherwise",
     ),
 )
 
