@@ -106,6 +106,7 @@ def test_ensembles_and_trees_are_tuned(readings, model, vary):
         ("aceves/cnn2d", {"settings": {"window": "6"}}, "None of the 120 combinations.*kernel=10.*window of 6 steps"),
         ("ridge", {"folds": 200}, "into 201 blocks of 2, and each must be longer than the horizon's 3"),
         ("ridge", {"folds": 40}, "into 41 blocks of 14, and fold 1 cannot be fitted.*needs 24"),
+        ("ridge", {"every": "90min"}, "not a whole number of steps"),
         ("ridge", {"folds": 0}, "--folds 0"),
         ("ridge", {"trials": 0}, "--trials 0"),
         ("ridge", {"jobs": 0}, "--jobs 0"),

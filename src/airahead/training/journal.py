@@ -43,7 +43,12 @@ class Journal:
             _claim(file, path)
             journal = cls(file)
             journal._resume(file, path, json.loads(json.dumps(purpose, default=str)))
-            yield journal
+            try:
+                yield journal
+            finally:
+                if not journal.results:  # Or it would stand in the way of a corrected command.
+                    file.close()
+                    path.unlink(missing_ok=True)
 
     def record(self, key: str, result: Any) -> None:
         with self._lock:

@@ -49,7 +49,7 @@ class Search:
         if self.trials is not None and self.trials < 1:
             raise InputError(f"--trials {self.trials}: nothing to try. Give 1 or more.")
         if not 2 <= self.particles <= _MOST_PARTICLES:
-            raise InputError(f"--particles {self.particles}: no swarm has so many. Give 2 to {_MOST_PARTICLES:,}.")
+            raise InputError(f"--particles {self.particles}: out of range. Give 2 to {_MOST_PARTICLES:,}.")
         if not find_spec("optuna"):
             raise InputError("A search needs an extra: pip install 'airahead[train]'.")
 
