@@ -73,7 +73,7 @@ def course(outcome: Outcome, hours: int | None = None) -> Chart:
     cases = outcome.cases[:hours]
     times = cases["time"].dt.convert_time_zone(_ZONE).dt.replace_time_zone(None)
     return plot(
-        line(times, cases["observed"], "Target", "ink"),
-        line(times, cases["mean"], "Forecast"),
+        line(times, cases["observed"], "Target"),
+        line(times, cases["mean"], "Forecast", "later"),
         y=Axis(UNIT, from_zero=True),
     )
