@@ -25,7 +25,7 @@ def correlation_matrix(values: ArrayLike, least: int = LEAST_PAIRS) -> Doubles:
 
 def cross_correlation(a: ArrayLike, b: ArrayLike, lags: int, least: int = LEAST_PAIRS) -> Doubles:
     """`[2 * lags + 1]`: of `a[t]` with `b[t + lag]`, from `-lags` to `lags`. At a positive lag, `a` comes first."""
-    measured, centred = _centred(np.column_stack([a, b]))
+    measured, centred = _centred(np.stack([a, b]).T)
     # Enough padding that no lag wraps round, up to a length that the FFT is quick at.
     unit = 1 << max((len(measured) + lags).bit_length() - 4, 0)
     size = ((len(measured) + lags) // unit + 1) * unit
@@ -45,7 +45,8 @@ def autocorrelation(series: ArrayLike, lags: int, least: int = LEAST_PAIRS) -> D
 def partial_autocorrelation(acf: ArrayLike) -> Doubles:
     """Shaped like `acf`, by the Durbin-Levinson recursion.
 
-    NaN from the first lag that is unknown, or that no stationary series could have after the earlier ones.
+    NaN from the first lag that is unknown, or that no stationary series could have after the earlier ones. The
+    recursion magnifies the noise that many gaps leave in an ACF: `evaluation.autoregression` has a PACF for those.
     """
     whole = np.asarray(acf, np.float64)
     partial = np.full(len(whole), np.nan)
@@ -64,7 +65,7 @@ def partial_autocorrelation(acf: ArrayLike) -> Doubles:
 
 def _centred(values: ArrayLike) -> tuple[Doubles, Doubles]:
     """1 where measured, and each column less its mean; both are 0 in the gaps."""
-    exact = np.asarray(values, np.float64)
+    exact = np.asarray(values, np.float64, order="F")
     measured = np.isfinite(exact)
     # Taking off the least value first leaves a constant column at exactly zero.
     shifted = np.where(measured, exact - exact.min(axis=0, where=measured, initial=np.finfo(float).max), 0)
