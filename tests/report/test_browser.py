@@ -4,8 +4,10 @@ from dataclasses import replace
 import pytest
 from indices.made_forecasts import made_backtest, made_forecast
 from playwright.sync_api import expect, sync_playwright
+from report.made_summaries import made_summary, noise
 
-from airahead.report.pages import backtest_page, forecast_page
+from airahead.report import plots
+from airahead.report.pages import backtest_page, forecast_page, summary_page
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
@@ -58,6 +60,28 @@ def test_charts_are_drawn_names_stay_text_and_a_phone_needs_no_sideways_scroll(v
     assert tab.locator("img, a[href='#x']").count() == 0
     assert tab.evaluate("window.hacked") is None
     assert tab.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_the_data_page_draws_every_kind_of_chart_and_names_stay_text(visit):
+    series = {"pm25": noise(), VARIABLE: noise(seed=1), "wind_speed": noise() / 10, "wind_direction": 9 * noise() % 360}
+    tab = visit(summary_page(made_summary({STATION: series, "Long" * 30: series})))
+    tab.locator("#profiles").get_by_role("button", name=VARIABLE).click()
+    tab.locator("#wind").get_by_role("button", name=STATION).click()
+    for chart in tab.locator(".chart:visible").all():
+        chart.scroll_into_view_if_needed()
+        expect(chart.locator(".js-line, path.box, .point path").first).to_be_attached()
+    assert tab.locator(".cycles:visible path.box").count() == 1 + 7 + 24
+    assert tab.locator(".rose:visible").count() == 3
+    assert tab.locator("img, a[href='#x']").count() == 0
+    assert tab.evaluate("window.hacked") is None
+    assert tab.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_labels_on_a_general_chart_stay_text(visit):
+    chart = plots.plot(plots.dots([0, 1], [1, 2], VARIABLE), x=plots.Axis(VARIABLE, labels=["<b>A</b>", "R&D"]))
+    tab = visit(PAGES["forecast"]())
+    tab.evaluate("chart => Plotly.newPlot(document.querySelector('footer'), FIGURES.plot(chart, 300))", chart)
+    assert tab.locator("footer :is(.xtick, .xtitle)").all_text_contents() == ["<b>A</b>", "R&D", VARIABLE]
 
 
 def test_a_large_network_draws_only_what_is_looked_at(visit):

@@ -1,20 +1,14 @@
-import html
 import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from indices.made_forecasts import LAST_HOUR_IN_BERLIN, made_backtest, made_forecast
+from report.made_summaries import text
 
 from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.data.forecasts import Skill
 from airahead.report.pages import backtest_page, forecast_page
-
-
-def text(page: str) -> str:
-    """What a reader without JavaScript sees."""
-    markup = re.sub(r"<(script|style)\b.*?</\1>", "", page.partition('id="fan-times"')[0] + ">", flags=re.DOTALL)
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 
 def test_the_forecast_page_gives_the_figures_in_words():
@@ -29,6 +23,20 @@ def test_the_forecast_page_gives_the_figures_in_words():
     assert "reading in the last 24 hours: Silent." in page
     assert "The US AQI here rests on PM2.5." in page
     assert "skill has not been measured" in page
+
+
+def test_notes_about_options_go_to_the_foot():
+    page = text(forecast_page(replace(made_forecast({"pm25": 5}), notes=("Assumed ppb. --unit says otherwise.",))))
+    assert page.index("How good is this forecast?") < page.index("--unit")
+
+
+def test_a_category_comes_with_the_chance_of_worse_and_opens_on_its_pollutant():
+    page = forecast_page(made_forecast({"pm25": 1, "no2": 10, "pm10": 150}, spread=1))
+    same, worse = map(
+        int, re.search(r"Moderate (\d+) % chance of this category, (\d+) % of worse", text(page)).groups()
+    )
+    assert (same, worse) == pytest.approx((58, 42), abs=5)
+    assert 'aria-pressed="true">PM10' in page
 
 
 def test_clean_air_everywhere():
@@ -63,7 +71,9 @@ def test_a_room_has_its_peak_in_place_of_an_index():
     page = text(forecast_page(made_forecast({"co2": [800, 1400, 900]}, step=5 * MINUTE, leads=3)))
     assert "CO₂ is expected to reach about 1,400 ppm within 15 minutes" in page
     assert "highest on Mon 13 Jan, 23:10" in page
-    assert "There is no US AQI here" in page
+    assert "AQI" not in page
+    falling = made_forecast({"co2": [800, 700]}, past={"co2": 900}, step=5 * MINUTE, leads=2)
+    assert "stay at or below about 800 ppm for the next 10 minutes" in text(forecast_page(falling))
 
 
 def test_daily_readings_leave_out_what_needs_hours():

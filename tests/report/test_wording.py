@@ -21,10 +21,16 @@ def test_amounts(value, text):
 
 
 @pytest.mark.parametrize(
-    ("minutes", "text"), [(30, "30 minutes"), (60, "1 hour"), (72 * 60, "72 hours"), (7 * 1440, "7 days")]
+    ("minutes", "text"),
+    [(30, "30 minutes"), (60, "1 hour"), (495, "8 hours 15 minutes"), (72 * 60, "72 hours"), (7 * 1440, "7 days")],
 )
 def test_spans(minutes, text):
     assert wording.span(timedelta(minutes=minutes)) == text
+
+
+def test_completeness_is_all_or_nothing_only_when_it_is():
+    shares = [wording.completeness(share).removesuffix("\xa0%") for share in (0, 1e-6, 0.5, 0.99999, 1)]
+    assert shares == ["0", "0.1", "50.0", "99.9", "100"]
 
 
 def test_a_model_that_lost_is_said_to_have_lost():

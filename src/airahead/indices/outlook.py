@@ -31,6 +31,8 @@ class DailyOutlook:
     category: NDArray[np.intp]
     """The median's position in `US_AQI.categories`."""
     category_chance: Floats
+    worse_chance: Floats
+    """Of a category above the median's."""
     leading: NDArray[np.intp]
     """The position, in the forecast's variables, of the pollutant that most often sets the AQI."""
     rests_on: NDArray[np.bool_]
@@ -51,6 +53,7 @@ def daily_outlook(forecast: Forecast, paths: int = 500, seed: int = 0) -> DailyO
         aqi=np.full((*shape, 3), np.nan, np.float32),
         category=np.full(shape, -1),
         category_chance=np.full(shape, np.nan, np.float32),
+        worse_chance=np.full(shape, np.nan, np.float32),
         leading=np.full(shape, -1),
         rests_on=np.zeros((*shape, len(forecast.variables)), bool),
         levels={figure: np.empty((*shape, 3), np.float32) for figure in guided},
@@ -87,7 +90,8 @@ def _summarise_aqi(
     aqi = np.fmax.reduce(sub_indices, axis=2)
     outlook.aqi[block] = _range(aqi)
     outlook.category[block] = category = US_AQI.category(outlook.aqi[block, :, 1])
-    outlook.category_chance[block] = _chance(US_AQI.category(aqi) == category[..., None], aqi)
+    above = US_AQI.category(aqi) - category[..., None]
+    outlook.category_chance[block], outlook.worse_chance[block] = _chance(above == 0, aqi), _chance(above > 0, aqi)
     leading = (sub_indices == aqi[:, :, None]).sum(axis=-1).argmax(axis=-1)
     outlook.leading[block] = np.where(category < 0, -1, columns[leading])
     outlook.rests_on[block, :, columns] = ~np.isnan(sub_indices[..., 0])

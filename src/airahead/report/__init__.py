@@ -1,1 +1,1 @@
-"""Forecasts and backtests as single HTML files that work offline."""
+"""Data, forecasts and backtests as single HTML files that work offline."""

@@ -1,13 +1,10 @@
-"""The numbers behind each chart, which `templates/charts.js` draws.
+"""The numbers behind the charts of forecasts and their skill, which `templates/charts.js` draws.
 
-Plotly reads its labels as markup, so no name from the data is ever put in a chart: names stand in the HTML around it.
+Plotly reads its labels as markup, so no name from the data is ever put in these: names stand in the HTML around them.
 """
-
-from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
 
 from airahead.data.durations import DAY, HOUR
 from airahead.data.forecasts import Forecast
@@ -15,10 +12,7 @@ from airahead.data.panel import Floats
 from airahead.data.quantiles import COLUMNS
 from airahead.data.timeline import Timeline
 from airahead.data.variables import describe
-
-Chart = dict[str, Any]
-
-_DIGITS = 4
+from airahead.report.plots import Axis, Chart, line, numbers, plot
 
 
 def fan_times(forecast: Forecast) -> Chart:
@@ -35,33 +29,28 @@ def fan(forecast: Forecast, station: int, column: int, observed: Floats | None) 
         "kind": "fan",
         "unit": variable.unit,
         "fromZero": variable.role == "pollutant",
-        "past": _numbers(forecast.recent.values[-_past_steps(forecast) :, station, column]),
-        "observed": [] if observed is None else _numbers(observed[station, :, column]),
-        **{name: _numbers(quantiles[name]) for name in ("q10", "q25", "q50", "q75", "q90")},
+        "past": numbers(forecast.recent.values[-_past_steps(forecast) :, station, column]),
+        "observed": [] if observed is None else numbers(observed[station, :, column]),
+        **{name: numbers(quantiles[name]) for name in ("q10", "q25", "q50", "q75", "q90")},
     }
 
 
 def error_by_lead(scores: pl.DataFrame, timeline: Timeline) -> Chart:
     """From one variable's scores by lead."""
-    return {
-        "kind": "lead",
-        "hours": _numbers(scores["lead"] * (timeline.step / HOUR)),
-        **{name: _numbers(scores[name]) for name in ("mae", "persistence_mae")},
-    }
+    unit, suffix = (DAY, " d") if timeline.step == DAY else (HOUR, " h")
+    leads = scores["lead"] * (timeline.step / unit)
+    return plot(
+        line(leads, scores["persistence_mae"], "Persistence", "baseline", dashed=True),
+        line(leads, scores["mae"], "Forecast"),
+        x=Axis(suffix=suffix, from_zero=True),
+        y=Axis(from_zero=True),
+    )
 
 
 def reliability(bins: pl.DataFrame) -> Chart:
-    return {"kind": "reliability", **{name: _numbers(bins[name]) for name in ("stated", "observed", "cases")}}
+    return {"kind": "reliability", **{name: numbers(bins[name]) for name in ("stated", "observed", "cases")}}
 
 
 def _past_steps(forecast: Forecast) -> int:
     """As long as the horizon, but a quarter of a day and a dozen steps at least."""
     return min(max(forecast.leads, forecast.timeline.steps_per_day // 4, 12), len(forecast.recent))
-
-
-def _numbers(values: ArrayLike) -> list[float | None]:
-    """Short enough to keep a large network's page small, with null for a gap."""
-    exact = np.asarray(values, np.float64)
-    largest = np.nanmax(np.abs(exact), initial=1e-9)
-    rounded = exact.round(max(_DIGITS - int(np.ceil(np.log10(largest))), 0))
-    return [None if value != value else value for value in rounded.tolist()]

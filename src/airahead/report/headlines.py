@@ -4,16 +4,31 @@ import math
 from dataclasses import dataclass
 
 from airahead.data.forecasts import Forecast
+from airahead.data.variables import describe
 from airahead.evaluation.results import Backtest
+from airahead.evaluation.summary import Summary
 from airahead.indices import US_AQI
 from airahead.report.stations import DayLabel, StationView
-from airahead.report.wording import amount, comparison, counted, fixed, listed, percent, span
+from airahead.report.wording import amount, comparison, completeness, counted, fixed, listed, percent, rough_span, span
 
 
 @dataclass(frozen=True)
 class Headline:
     title: str
     detail: str
+
+
+def summary_headline(summary: Summary, steps: int) -> Headline:
+    readings, series = summary.readings, summary.series
+    shares = series["completeness"].to_numpy()
+    title = f"{rough_span(steps * summary.step)} of readings from {counted(len(readings.stations), 'station')}"
+    detail = f"The data holds {listed(map(_in_sentence, readings.variables), 14)}."
+    if completeness(shares.min()) != completeness(shares.max()):
+        worst = series.row(int(shares.argmin()), named=True)
+        where = f" at {worst['station']}" if len(readings.stations) > 1 else ""
+        label = _in_sentence(worst["variable"])
+        detail += f" The least complete series is {label}{where}, with {completeness(shares.min())} of the steps."
+    return Headline(f"{title}, {completeness(shares.mean())} complete", detail)
 
 
 def forecast_headline(forecast: Forecast, stations: list[StationView], days: list[DayLabel]) -> Headline:
@@ -26,13 +41,10 @@ def forecast_headline(forecast: Forecast, stations: list[StationView], days: lis
     top, where, when = max(rated, key=lambda case: case[0].median)
     alike = [day for index, _, day in rated if index.category == top.category]
     commonest = max(sorted(set(alike)), key=alike.count)
-    count, total = alike.count(commonest), sum(day == commonest for *_, day in rated)
+    count = alike.count(commonest)
 
     title = f"Air quality is expected to be {US_AQI.categories[top.category].name.lower()}"
-    if len(stations) > 1:
-        title += (
-            f" at all {total:,} stations" if count == len(stations) else f" at {count:,} of {len(stations):,} stations"
-        )
+    title += _among(count, stations)
     unchanging = len(alike) == len(rated) == len(stations) * len(days) and len(days) > 1
     title += " throughout the forecast" if unchanging else f" {days[commonest].phrase}"
     return Headline(
@@ -63,8 +75,12 @@ def _peak_headline(forecast: Forecast, stations: list[StationView]) -> Headline:
     series = where.series[name]
     low, median, high = (amount(value) for value in series.peak)
     unit = f"\xa0{series.variable.unit}".rstrip()
+    if median == amount(series.latest) or series.peak[1] < series.latest:
+        course = f"stay at or below about {median}{unit} for the next"
+    else:
+        course = f"reach about {median}{unit} within"
     return Headline(
-        f"{series.variable.label} is expected to reach about {median}{unit} within {span(forecast.horizon)}",
+        f"{series.variable.label} is expected to {course} {span(forecast.horizon)}",
         f"The forecast is highest{_at(where, stations)} on {series.peak_time}, when its likely range is "
         f"{low} to {high}{unit}. The last reading was {amount(series.latest)}{unit}.",
     )
@@ -77,8 +93,19 @@ def _guidelines(stations: list[StationView]) -> str:
     ]
     if not (pollutants := dict.fromkeys(label for labels in likely for label in labels)):
         return "No WHO daily guideline is more likely than not to be exceeded."
-    where = f" at {counted(sum(map(bool, likely)), 'station')}" if len(stations) > 1 else ""
+    where = _among(sum(map(bool, likely)), stations)
     return f"A WHO daily guideline will more likely than not be exceeded{where} ({listed(pollutants)})."
+
+
+def _in_sentence(name: str) -> str:
+    variable = describe(name)
+    return variable.label.lower() if variable.role == "weather" else variable.label
+
+
+def _among(count: int, stations: list[StationView]) -> str:
+    if len(stations) == 1:
+        return ""
+    return f" at all {count:,} stations" if count == len(stations) else f" at {count:,} of {len(stations):,} stations"
 
 
 def _at(station: StationView, stations: list[StationView]) -> str:

@@ -1,54 +1,90 @@
-"""The forecast page and the backtest page, each one HTML file that asks nothing of any host."""
+"""The data page, the forecast page and the backtest page."""
 
-import base64
-import hashlib
-from functools import cache
-from importlib.resources import files
+import re
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from plotly.offline import get_plotlyjs
 
 from airahead.data.forecasts import Forecast
+from airahead.data.gridding import grid
 from airahead.data.panel import Floats
 from airahead.data.variables import describe
+from airahead.evaluation import associations, autoregression, stationarity, wind
 from airahead.evaluation.reliability import daily_reliability
 from airahead.evaluation.results import Backtest
+from airahead.evaluation.summary import Summary
 from airahead.indices import US_AQI
 from airahead.indices.outlook import daily_outlook
-from airahead.report import charts, wording
-from airahead.report.headlines import backtest_headline, forecast_headline
+from airahead.report import charts, coverage, profiles
+from airahead.report.frame import render
+from airahead.report.headlines import backtest_headline, forecast_headline, summary_headline
+from airahead.report.roses import roses
 from airahead.report.skill import MEASURES, breakdowns, held_back_skill
 from airahead.report.stations import day_labels, station_views
+from airahead.report.survey import MOST_STATIONS, Survey
+
+
+def summary_page(summary: Summary) -> str:
+    """What the data holds and how it behaves: completeness, cycles, correlations, roses and stationarity."""
+    readings = summary.readings
+    panel = grid(readings, summary.step)
+    survey = Survey.of(panel, readings.rooms)
+    return render(
+        "summary.html",
+        summary_headline(summary, len(panel)),
+        (*readings.notes, *readings.room_notes),
+        readings=readings,
+        timeline=panel.timeline,
+        steps=len(panel),
+        left_out=survey.left_out,
+        coverage=coverage.coverage(summary, panel),
+        profiles=profiles.profiles(survey),
+        correlations=profiles.between_variables(survey),
+        roses=roses(survey),
+        test_needs=None if stationarity.can_test() else stationarity.NEEDS,
+        completeness_classes=coverage.CLASSES,
+        most_stations=MOST_STATIONS,
+        least_pairs=associations.LEAST_PAIRS,
+        least_steps=autoregression.LEAST_STEPS,
+        strong=profiles.STRONG,
+        calm=wind.CALM,
+    )
 
 
 def forecast_page(forecast: Forecast, backtest: Backtest | None = None) -> str:
     """The outlook for each station. The skill shown is the backtest's, or else that on the fit's held-back time."""
     outlook = _outlook(forecast)
-    return _render(
+    return render(
         "forecast.html",
         **outlook,
         headline=forecast_headline(forecast, outlook["stations"], outlook["days"]),
         backtest=backtest,
         scores=backtest.scores().to_dicts() if backtest else held_back_skill(forecast.skill),
-        notes=dict.fromkeys((*forecast.notes, *(backtest.notes if backtest else ()))),
+        **_by_reader(*forecast.notes, *(backtest.notes if backtest else ())),
     )
 
 
 def backtest_page(backtest: Backtest) -> str:
     """Every score, the reliability of the daily figures, and the last forecast beside what was then measured."""
     last = len(backtest.origins) - 1
-    return _render(
+    return render(
         "backtest.html",
         **_outlook(backtest.forecast_at(last), backtest.observed[last]),
         **breakdowns(backtest),
         headline=backtest_headline(backtest),
         backtest=backtest,
         scores=backtest.scores().to_dicts(),
+        measures=MEASURES,
+        reliability_chart=charts.reliability,
         daily=daily_reliability(backtest),
-        notes=backtest.notes,
+        **_by_reader(*backtest.notes),
     )
+
+
+def _by_reader(*notes: str) -> dict[str, Any]:
+    """A forecast gets forwarded, and a note that names a command-line option is only for whoever made it."""
+    footnotes = [note for note in notes if re.search(r"(^|\s)--[a-z]", note)]
+    return {"notes": [note for note in notes if note not in footnotes], "footnotes": footnotes}
 
 
 def _outlook(forecast: Forecast, observed: Floats | None = None) -> dict[str, Any]:
@@ -57,6 +93,8 @@ def _outlook(forecast: Forecast, observed: Floats | None = None) -> dict[str, An
     shown = {station.name for station in stations}
     return {
         "forecast": forecast,
+        "index": US_AQI,
+        "has_pollutants": any(describe(name).role == "pollutant" for name in forecast.variables),
         "days": day_labels(forecast, outlook),
         "stations": stations,
         "silent": [name for name in forecast.stations if name not in shown],
@@ -65,33 +103,3 @@ def _outlook(forecast: Forecast, observed: Floats | None = None) -> dict[str, An
         ],
         "fan_times": charts.fan_times(forecast),
     }
-
-
-def _render(template: str, **context: Any) -> str:
-    return _environment().get_template(template).render(context)
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    own = (files(__package__) / "templates" / name for name in ("charts.js", "page.js"))
-    scripts = [get_plotlyjs(), *(script.read_text(encoding="utf-8") for script in own)]
-    # The page's policy lets only these very scripts run.
-    hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
-    environment.globals.update(
-        scripts=scripts,
-        script_hashes=hashes,
-        say=wording,
-        describe=describe,
-        index=US_AQI,
-        measures=MEASURES,
-        reliability_chart=charts.reliability,
-    )
-    return environment

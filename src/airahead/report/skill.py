@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any
 
 from airahead.data.forecasts import Skill
+from airahead.data.variables import describe
 from airahead.evaluation.results import Backtest
 from airahead.report import charts
+from airahead.report.heatmaps import heat_map
 from airahead.report.wording import amount, fixed, percent
 
 Row = dict[str, Any]
@@ -50,9 +52,16 @@ def breakdowns(backtest: Backtest) -> dict[str, Any]:
     """The scores by lead, day and station, and the charts and the grid that sum them up."""
     by_lead, by_station = backtest.scores("lead"), backtest.scores("station").to_dicts()
     stride = -(-backtest.mean.shape[2] // _LEADS_LISTED)
-    grid: dict[str, Row] = {}
-    for row in by_station:
-        grid.setdefault(row["station"], {})[row["variable"]] = row["skill"]
+    skills = {(row["station"], row["variable"]): row["skill"] for row in by_station}
+    stations = sorted({station for station, _ in skills})
+    variables = by_lead["variable"].unique(maintain_order=True).to_list()
+    grid = heat_map(
+        stations,
+        [describe(name).label for name in variables],
+        [[skills.get((station, name), math.nan) for name in variables] for station in stations],
+        percent,
+        lambda skill: min(max(skill, -0.7), 0.7),
+    )
     return {
         "lead_charts": {
             variable: charts.error_by_lead(scores, backtest.measured.timeline)

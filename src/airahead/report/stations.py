@@ -12,6 +12,7 @@ from airahead.indices import WHO_GUIDELINES, Figure
 from airahead.indices.averaging import Day
 from airahead.indices.outlook import DailyOutlook
 from airahead.report import charts, wording
+from airahead.report.plots import Chart
 
 _RANGE = [LEVELS.index(level) for level in (0.1, 0.5, 0.9)]
 
@@ -31,6 +32,7 @@ class DayIndex:
     high: float
     category: int
     chance: float
+    worse_chance: float
     leading: str
     lacks: list[str]
     """The pollutants that the AQI takes in elsewhere on the page, but not here."""
@@ -52,7 +54,7 @@ class Series:
     peak: list[float]
     """Low, median and high at the step whose median is highest."""
     peak_time: str
-    chart: charts.Chart
+    chart: Chart
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,12 @@ class StationView:
     def worst(self) -> float:
         """The highest median AQI of its days; -1 without one."""
         return max((day.median for day in self.days if day), default=-1)
+
+    @property
+    def first_shown(self) -> int:
+        """The position in `series` of the pollutant that sets its worst day."""
+        leading = [day.leading for day in self.days if day and day.median == self.worst]
+        return [series.variable.label for series in self.series.values()].index(leading[0]) if leading else 0
 
 
 def day_labels(forecast: Forecast, outlook: DailyOutlook) -> list[DayLabel]:
@@ -95,7 +103,8 @@ def station_views(forecast: Forecast, outlook: DailyOutlook, observed: Floats | 
         low, median, high = outlook.aqi[at].tolist()
         lacks = [variables[column].label for column in np.flatnonzero(used & ~outlook.rests_on[at])]
         leading = variables[outlook.leading[at]].label
-        return DayIndex(low, median, high, int(outlook.category[at]), outlook.category_chance[at], leading, lacks)
+        chances = outlook.category_chance[at], outlook.worse_chance[at]
+        return DayIndex(low, median, high, int(outlook.category[at]), *chances, leading, lacks)
 
     def guideline(station: int, figure: Figure) -> Guideline:
         rows = np.column_stack([outlook.chances[figure][station], outlook.levels[figure][station]])

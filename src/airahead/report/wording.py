@@ -28,6 +28,11 @@ def percent(share: float | None) -> str:
     return MISSING if share is None or not math.isfinite(share) else fixed(100 * share) + _PERCENT
 
 
+def completeness(share: float) -> str:
+    """Never rounded up to all, or down to nothing."""
+    return percent(share) if share in (0, 1) else fixed(min(max(100 * share, 0.1), 99.9), 1) + _PERCENT
+
+
 def chance(probability: float) -> str:
     """A few hundred paths cannot show that something is certain or impossible."""
     if probability < 0.01:
@@ -46,15 +51,30 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], most: int | None = None) -> str:
     *others, last = names
+    if most and len(others) > most:
+        others, last = others[:most], f"{len(others) + 1 - most:,} more"
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def span(duration: timedelta) -> str:
     if duration > 3 * DAY and not duration % DAY:
         return counted(duration // DAY, "day")
+    if duration > HOUR * 2 and duration % HOUR >= MINUTE:
+        return f"{span(duration - duration % HOUR)} {span(duration % HOUR)}"
     return counted(duration // MINUTE, "minute") if duration % HOUR else counted(duration // HOUR, "hour")
+
+
+def rough_span(duration: timedelta) -> str:
+    """In the largest unit that it holds about two of."""
+    units = {"year": 365.25 * DAY, "month": 30.44 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE}
+    name = next((name for name, unit in units.items() if duration >= 1.95 * unit), "minute")
+    return counted(round(duration / units[name]), name)
+
+
+def dates(first: datetime, last: datetime) -> str:
+    return " to ".join(dict.fromkeys((date(first), date(last))))
 
 
 def date(time: datetime) -> str:

@@ -6,7 +6,7 @@
   function draw(chart) {
     if (chart.data || !chart.offsetWidth || chart.closest("details:not([open])")) return;
     const numbers = JSON.parse(chart.querySelector("script").textContent);
-    const { data, layout } = FIGURES[numbers.kind](numbers);
+    const { data, layout } = FIGURES[numbers.kind](numbers, chart.offsetWidth);
     Plotly.newPlot(chart, data, layout, { displayModeBar: false, responsive: true });
     // Plotly does not redraw for the printer, but a drawing with a viewBox scales to the paper.
     const scalable = () => all(".main-svg", chart).forEach((svg) =>
@@ -28,10 +28,11 @@
     if (link) document.querySelector(link.hash).open = true;
     const chosen = target.closest(".tabs button");
     if (!chosen) return;
-    const tabs = all(".tab", chosen.closest(".series"));
+    const group = chosen.closest(".tabbed");
+    const tabs = all(":scope > .tab", group);
     all("button", chosen.parentNode).forEach((button, at) => {
       button.setAttribute("aria-pressed", button === chosen);
-      tabs[at].hidden = button !== chosen;
+      tabs[at].classList.toggle("unchosen", button !== chosen);
     });
   });
 
