@@ -73,7 +73,7 @@ _STANDARD = _Plan(
         *(_Cell("cnn-lstm", batch=batch) for batch in (24, 64, 128)),
     ),
     epochs=5,
-    headline_epochs=30,
+    headline_epochs=50,
 )
 _PAPER = _Plan(tuple(_Cell(model, days, batch) for days, model, batch in product((7, 1), _MODELS, _BATCHES)), 200, 200)
 
