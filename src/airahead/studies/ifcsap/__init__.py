@@ -63,8 +63,7 @@ def findings(lab: Lab, data: Data, plan: Plan) -> Findings:
     search = Search("pso", plan.particles * plan.generations, plan.particles)
     usable = usable_stations(data)
     stations = usable[: plan.stations]
-    options = replace(_OPTIONS, settings=plan.schedule)
-    own = {at: Trial(data.where(pl.col("station") == at), _MODEL.name, TEST_FROM, options) for at in stations}
+    own = {at: _alone(data, at).having(**plan.schedule) for at in stations}
     swarms = {at: fly(lab, own[at], plan.space, search, plan.folds, at) for at in stations[: plan.searched]}
 
     chosen = {at: trial.having(**swarms.get(at, swarms[stations[0]]).best) for at, trial in own.items()}
@@ -91,6 +90,10 @@ def findings(lab: Lab, data: Data, plan: Plan) -> Findings:
         _left_out(plan, len(usable), swarms),
         _notes(swarms, lstm, silent),
     )
+
+
+def _alone(data: Data, station: str) -> Trial:
+    return Trial(data.where(pl.col("station") == station), _MODEL.name, TEST_FROM, replace(_OPTIONS, at=(station,)))
 
 
 def _on_the_same_cases(first: Outcome, second: Outcome) -> tuple[Outcome, Outcome]:
