@@ -50,3 +50,23 @@ def test_spot_values(rows, name, spot):
 def test_what_is_unclear_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
         read_data(SHARED / "formats" / name, ReadOptions())
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "spot"),
+    [
+        ("data/kdd-cup-2018/beijing/bj_aq_online.csv.xz", 34, ("2018-03-31 07:00Z", "dongsi_aq", "co", 800)),
+        ("data/mexico-city-simat/rama-yearly/2019PM10.csv.xz", 24, ("2019-01-01 06:00Z", "MER", "pm10", 113)),
+        (
+            "data/mexico-city-simat/agency-zips/17PRESION.zip",
+            9,
+            ("2018-01-01 05:00Z", "AJM", "pressure", pytest.approx(749.27, abs=0.01)),
+        ),
+        ("data/mexico-city-indoor-bme680/raw-3s/air-20210827-*", 1, ("2021-08-28 18:41Z", "air", "iaq", 45.6)),
+        ("formats/sinaica", 1, ("2023-04-02 05:00Z", "San Nicolás", "pm25", 22)),
+    ],
+)
+def test_the_studies_files(rows, name, count, spot):
+    readings = read_data(SHARED / name, ReadOptions())
+    assert len(readings.stations) == count
+    assert spot in rows(readings)

@@ -20,7 +20,7 @@ _OPENAQ = (
     ),
 )
 
-_KDD_UNITS = {"co": "mg/m3", "no2": "ug/m3", "o3": "ug/m3", "so2": "ug/m3", "wind_speed": "m/s"}
+_KDD_UNITS = {**dict.fromkeys(("no2", "o3", "so2"), "ug/m3"), "co": "mg/m3", "pressure": "hPa", "wind_speed": "m/s"}
 _BEIJING = ReadOptions(timezone="Asia/Shanghai", stamps_zone="UTC", units=_KDD_UNITS)
 _LONDON = replace(_BEIJING, timezone="Europe/London")
 _KDD_WEATHER = ("station_id", "temperature", "pressure", "humidity", "wind_direction", "wind_speed", "weather")
