@@ -1,0 +1,90 @@
+"""The paper's networks and their ensembles. Every choice among them rests on time that their fits held back."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+import polars as pl
+
+from airahead.data.durations import HOUR
+from airahead.models.calibration import Draft
+from airahead.models.options import ModelOptions
+from airahead.studies.aceves.station import TARGET, TEST_FROM
+from airahead.studies.lab import Lab
+from airahead.studies.protocols import Data
+from airahead.studies.trials import Outcome, Trial
+from airahead.training.history import History
+from airahead.training.validation import Validation
+
+
+class Variant(NamedTuple):
+    architecture: str
+    activation: str
+    shape: tuple[tuple[str, int], ...]
+
+    @property
+    def name(self) -> str:
+        return ", ".join([self.architecture, self.activation, *(f"{name} {size}" for name, size in self.shape)])
+
+
+Teams = Sequence[Sequence[Variant]]
+"""An ensemble's members in each run."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Networks on one set of readings, each fitted once for every run."""
+
+    lab: Lab
+    data: Data
+    steps: int
+    runs: int
+
+    def trial(self, variant: Variant, run: int = 0) -> Trial:
+        options = ModelOptions(targets=(TARGET,), horizon=HOUR, step=HOUR, seed=run)
+        plain = Trial(self.data, f"aceves/{variant.architecture}", TEST_FROM, options, every=HOUR)
+        return plain.having(activation=variant.activation, steps=self.steps, **dict(variant.shape))
+
+    def singles(self, variants: Iterable[Variant], stage: str) -> dict[Variant, list[Outcome]]:
+        variants = list(variants)
+        done = self._run([variants] * self.runs, stage)
+        return {variant: [done[variant, run] for run in range(self.runs)] for variant in variants}
+
+    def ensembles(self, teams: Teams, stage: str = "Ensembles") -> list[Outcome]:
+        done = self._run(teams, stage)
+        return [Outcome.mean_of(done[variant, run] for variant in team) for run, team in enumerate(teams)]
+
+    def eliminated(self, teams: Teams) -> Teams:
+        """What backward elimination leaves of each."""
+        return self.lab.map(lambda run: self._kept(teams[run], run), range(len(teams)), "Eliminating")
+
+    def _run(self, teams: Teams, stage: str) -> dict[tuple[Variant, int], Outcome]:
+        # Run by run, so that two cores do not compile the same network at once.
+        return self.lab.run({(v, run): self.trial(v, run) for run, team in enumerate(teams) for v in team}, stage)
+
+    def _kept(self, team: Sequence[Variant], run: int) -> list[Variant]:
+        trials = {variant.name: self.trial(variant, run) for variant in team}
+        sound = {name: trial for name, trial in trials.items() if not self.lab.outcome(trial).failure}
+
+        def eliminate() -> pl.DataFrame:
+            first = next(iter(sound.values()))
+            history = History.of(self.data.readings.before(first.start), first.recipe, first.options, None)
+            means = {name: self.lab.fitted(trial).graph.tensors()["mean"] for name, trial in sound.items()}
+            drafts = {name: Draft.of(history.layout, mean) for name, mean in means.items()}
+            return pl.DataFrame({"name": Validation(history, run).eliminate(drafts)})
+
+        if not sound:
+            return []
+        kept = self.lab.stored("kept", [(trial, trial.recipe.settings) for trial in sound.values()], eliminate)["name"]
+        return [variant for variant in team if variant.name in kept]
+
+
+def mean_score(runs: Iterable[Outcome], measure: str) -> float | None:
+    """Over the runs that did not diverge."""
+    scores = [score for run in runs if (score := run.score(measure)) is not None]
+    return fmean(scores) if scores else None
+
+
+def held_back_error(runs: Iterable[Outcome]) -> float:
+    return fmean(run.held_back_mae or float("inf") for run in runs)
