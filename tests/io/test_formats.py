@@ -106,6 +106,7 @@ def test_simat_hours_end_and_ignore_summer_time(named, rows):
         ("2021-07-02 05:00Z", "MER", "pm10", 20),
         ("2021-07-02 05:00Z", "PED", "pm10", 30),
     ]
+    assert named(SHEET.lower(), "2021PM10.csv").stations == ("MER", "PED")
     for options in ({"timezone": "America/Mexico_City"}, {"stamps": "end"}):
         assert rows(named(SHEET, "2021PM10.csv", **options), "time")[0] == "2021-07-01 06:00Z"
 

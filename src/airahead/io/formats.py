@@ -94,6 +94,7 @@ _MEXICAN = (
             replace(_MEXICO, units=_SIMAT_UNITS, columns={hour: "hour"}),
             stations=_SIMAT_STATIONS,
             station_columns=True,
+            aliases={code.lower(): code for code in _SIMAT_STATIONS.split("|")},
             variables=_SIMAT_VARIABLES,
             ending=HOUR,
         )
@@ -113,7 +114,7 @@ _MEXICAN = (
         "SINAICA",
         ("Parámetro", "Fecha", "Hora", "Valor", "Unidad"),
         # Unlike SIMAT, it follows summer time.
-        replace(_MEXICO, stamps_zone=None, columns=_SINAICA_NAMES),
+        ReadOptions(timezone=_MEXICO.timezone, columns=_SINAICA_NAMES),
         station_in_name=r"SINAICA - (.+) - \S+ - \d{4}-\d\d-\d\d - ",
         # The date is that of the range's end: 23:00 - 0:00 carries the next day's.
         litter={"Hora": r"^\s*\d\d?:\d\d\s*[-–]\s*"},
