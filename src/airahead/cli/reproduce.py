@@ -20,9 +20,8 @@ def reproduce(
     ] = "standard",
 ) -> None:
     """Rerun a paper's experiments, under its own protocol and a leak-free one."""
-    from airahead.report.findings import HEADINGS
+    from airahead.report.findings import HEADINGS, PAGE
     from airahead.report.wording import counted
-    from airahead.studies.running import PAGE
 
     with progress_bar() as progress:
         result = airahead.reproduce(study, data, output, budget=budget, progress=progress)

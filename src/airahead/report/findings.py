@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from airahead.report.plots import Chart
 from airahead.report.wording import fixed
 
+PAGE = "report.html"
 HEADINGS = ("Measure", "Paper", "Its protocol", "Leak-free", "Persistence", "auto")
 
 

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from airahead.errors import Diverged, InputError
 from airahead.evaluation.backtesting import replay
@@ -50,7 +51,8 @@ class Lab:
     def map(self, work: Callable[[_K], _V], items: Iterable[_K], stage: str = "Fitting") -> list[_V]:
         """One item to a core, in threads: JAX releases the interpreter's lock, and its programs are compiled once."""
         self._progress(stage, 0)
-        with ThreadPoolExecutor(_cores()) as pool:
+        # NumPy's own threads would fight the fits for the cores.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(_cores()) as pool:
             futures = [pool.submit(work, item) for item in items]
             try:
                 for done, future in enumerate(as_completed(futures), start=1):

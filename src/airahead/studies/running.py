@@ -7,13 +7,12 @@ import polars as pl
 from airahead.atomic import check_writable, replacing
 from airahead.errors import InputError
 from airahead.progress import Progress, silent
-from airahead.report.findings import Figure, Reproduction
+from airahead.report.findings import PAGE, Figure, Reproduction
 from airahead.report.study import study_page
 from airahead.studies.budgets import Budget
 from airahead.studies.lab import Lab
 from airahead.studies.recipes import Study
 
-PAGE = "report.html"
 _FITS = {
     "trial": pl.String,
     "parameters": pl.Int64,
