@@ -8,13 +8,14 @@ from typing import NamedTuple
 import polars as pl
 
 from airahead.data.durations import MINUTE
+from airahead.data.variables import describe
 from airahead.models.catalogue import find_model
 from airahead.report.findings import Comparison, Figure, Findings, Section, Table
 from airahead.report.plots import Axis, dots, plot
 from airahead.report.wording import fixed, listed
 from airahead.studies.aceves.station import SIMAT
 from airahead.studies.altamirano.exploring import explored
-from airahead.studies.altamirano.house import HOUSE, MERCED, Task, as_measured, as_published
+from airahead.studies.altamirano.house import HOUSE, MERCED, TARGET, Task, as_measured, as_published
 from airahead.studies.altamirano.switching import purifier
 from airahead.studies.lab import Lab
 from airahead.studies.recipes import Study
@@ -118,7 +119,7 @@ def findings(lab: Lab, published: Mapping[str, Task], measured: Mapping[str, Tas
     }
     sections = [_models(its, published), purifier(switches), *explored(published[LONG])]
     constant = {span: _training_mean(task, autos[span, True]) for span, task in measured.items()}
-    return Findings(headline, sections, _left_out(plan, cells), _notes(constant))
+    return Findings(headline, sections, _left_out(plan, cells), _notes(constant, measured[SHORT].scale))
 
 
 def _models(outcomes: Mapping[Cell, Outcome], tasks: Mapping[str, Task]) -> Section:
@@ -170,13 +171,18 @@ def _left_out(plan: Plan, cells: list[Cell]) -> list[str]:
     return lines
 
 
-def _notes(constant: Mapping[str, float | None]) -> list[str]:
+def _notes(constant: Mapping[str, float | None], short_range: float) -> list[str]:
     means = listed(f"{fixed(error, 4)} after {span}" for span, error in constant.items())
+    widest = describe(TARGET).high
+    rescaled = constant[SHORT] and constant[SHORT] * (short_range / widest) ** 2
     return [
         "Errors are of the index divided by its range. Persistence needs the past index, which the paper's models do "
         f"not read; always forecasting the training mean has MSE {means}.",
         "The paper averages to 2, 5, 10 or 15 minutes, and does not say which gave each figure. The whole span is "
         "published at 30 minutes only, so here the step and the horizon are 30 minutes.",
+        f"Finer means have higher peaks, and a wider range makes the same error look smaller. After {SHORT} the range "
+        f"is {fixed(short_range)} here; on the index's full {fixed(widest)}, the training mean would have MSE "
+        f"{fixed(rescaled, 4)}.",
         "The paper's figures are the best of 133 models on the test period. The authors' code for an earlier paper "
         "labels each window with the index at its start, so they may not be those of forecasts.",
         f"The leak-free inputs are the room's temperature, pressure and humidity, and SIMAT's pollutants at {MERCED} "

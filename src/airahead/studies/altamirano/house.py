@@ -31,7 +31,7 @@ INDOORS = ("temperature", "pressure", "humidity")
 PAST = (TARGET, "gasResistance")
 """The index is computed from the gas resistance, so neither is an input without the other."""
 # Under names of their own, since they are not what the room measured. The paper's models do not read the wind.
-INTERPOLATED = {name: f"{name}, interpolated" for name in HOUSE_OUTDOORS if not name.startswith("wind")}
+INTERPOLATED = {name: f"interpolated {name}" for name in HOUSE_OUTDOORS if not name.startswith("wind")}
 MERCED = "MER"
 
 _POLLUTANTS = ("no", "no2", "nox", "co", "o3", "pm10", "pm25", "so2")
