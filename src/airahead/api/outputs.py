@@ -13,6 +13,7 @@ from airahead.data.forecasts import Forecast
 from airahead.data.readings import Readings
 from airahead.errors import InputError
 from airahead.evaluation.results import Backtest
+from airahead.evaluation.summary import Summary
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
 from airahead.io.sources import find_sources
@@ -25,7 +26,7 @@ RESULT_SUFFIXES = (*TABLE_SUFFIXES, *PAGE_SUFFIXES)
 
 
 def write(
-    result: Readings | Forecast | Backtest, path: str | os.PathLike[str], *, backtest: Backtest | None = None
+    result: Readings | Summary | Forecast | Backtest, path: str | os.PathLike[str], *, backtest: Backtest | None = None
 ) -> None:
     """A table as .csv, .parquet or .json, or a report as .html. The file appears whole or not at all.
 
@@ -36,11 +37,14 @@ def write(
     if isinstance(result, Readings):
         write_table(readings_table(result), path)
     elif path.suffix.lower() in TABLE_SUFFIXES:
-        write_table(result.table, path)
+        write_table(result.series if isinstance(result, Summary) else result.table, path)
     else:
-        from airahead.report.pages import backtest_page, forecast_page  # Plotly and Jinja are slow to import.
+        from airahead.report import pages  # Plotly and Jinja are slow to import.
 
-        page = forecast_page(result, backtest) if isinstance(result, Forecast) else backtest_page(result)
+        if isinstance(result, Forecast):
+            page = pages.forecast_page(result, backtest)
+        else:
+            page = pages.summary_page(result) if isinstance(result, Summary) else pages.backtest_page(result)
         with replacing(path) as scratch:
             scratch.write_text(page, encoding="utf-8")
 
@@ -55,7 +59,7 @@ def check_outputs(
         if not path.exists():
             continue
         is_named = any(Path(name).exists() and path.samefile(name) for name in named)
-        if is_named or (path.suffix.lower() in TABLE_SUFFIXES and not _is_forecast(path) and _is_among(path, data)):
+        if is_named or (path.suffix.lower() not in PAGE_SUFFIXES and not _is_forecast(path) and _is_among(path, data)):
             raise InputError(f"{path}: this is one of the inputs, and would be overwritten. Choose another name.")
 
 

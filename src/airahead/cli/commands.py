@@ -58,17 +58,29 @@ def demo(output: Annotated[Path, _output("The folder to write to.", "DIR")] = Pa
     say("", *(f"Wrote {output / name}: {content}." for name, content in FILES.items()))
 
 
-@app.command(epilog="Example: airahead inspect readings/ --timezone Europe/London")
+@app.command(epilog="Example: airahead inspect data/ --timezone Europe/Rome -o data.html")
 @taking(data_options)
-def inspect(data: Data, as_json: Json = False, **arguments: Any) -> None:
+def inspect(
+    data: Data,
+    as_json: Json = False,
+    output: Annotated[Path | None, _output("An .html page of distributions, correlations and roses.")] = None,
+    **arguments: Any,
+) -> None:
     """Show what the data holds, how complete it is, and what was dropped or assumed."""
+    from airahead.api.outputs import PAGE_SUFFIXES, check_outputs
     from airahead.cli import views
 
-    summary = airahead.inspect(data, **arguments)
+    pages = [output] if output else []
+    check_outputs(pages, PAGE_SUFFIXES, data, arguments)
+    with progress_bar() as progress:
+        progress("Reading", 0)
+        summary = airahead.inspect(data, **arguments)
+        written = _write(summary, pages, progress)
     if as_json:
         print(json.dumps(summary.as_dict(), indent=2, default=lambda time: time.isoformat()))
     else:
         views.show_summary(summary)
+        say(*written)
 
 
 @app.command(epilog="Example: airahead convert exports/ --unit co=mg/m3 -o readings.parquet")
@@ -173,7 +185,7 @@ app.command(epilog="Example: airahead tune data/ --search pso -o best.safetensor
 app.command(epilog="Example: airahead reproduce wardana --data data/ --budget quick -o wardana")(reproduce)
 
 
-def _write(result: "airahead.Forecast | airahead.Backtest", paths: list[Path], progress: Progress) -> list[str]:
+def _write(result: "airahead.Summary | airahead.Forecast | airahead.Backtest", paths: list[Path], progress: Progress) -> list[str]:
     """Write each file, and return the lines that say so."""
     for number, path in enumerate(paths):
         progress("Writing", number / len(paths))

@@ -25,7 +25,8 @@ def _model(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Model", show_default=False)
 
 
-Text, Texts = str | None, list[str] | None
+Text = str | None
+Texts = list[str] | None
 
 
 def data_options(

@@ -83,7 +83,7 @@ def show_forecast(forecast: Forecast) -> None:
     stations = np.flatnonzero(np.isfinite(forecast.mean[:, 0]).any(axis=1))
     shown = forecast.of_stations(stations[:_MOST_STATIONS])
     outlook = daily_outlook(shown)
-    days = np.flatnonzero((outlook.category >= 0).any(axis=0))
+    days = np.flatnonzero((outlook.category >= 0).any(axis=0)).tolist()
     latest, peaks = shown.latest, shown.median.max(axis=1)
 
     def index(station: int, day: int) -> str:

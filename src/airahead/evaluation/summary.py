@@ -21,7 +21,8 @@ class Summary:
     series: pl.DataFrame
     """`station, variable, unit, readings, first, last, min, mean, max, completeness`
 
-    `completeness` is the share of all the data's steps in which the series counts as measured.
+    `completeness` is the share of all the data's steps in which the series counts as measured. A wind
+    direction has no `mean`.
     """
 
     @classmethod
@@ -36,7 +37,7 @@ class Summary:
                 first=time.min(),
                 last=time.max(),
                 min=value.min(),
-                mean=value.mean(),
+                mean=pl.when(pl.col("variable").first() != "wind_direction").then(value.mean()),
                 max=value.max(),
             )
             .sort("station", "variable")
@@ -59,7 +60,7 @@ class Summary:
             stations=pl.len(),
             readings=count.sum(),
             min=pl.min("min"),
-            mean=(pl.col("mean") * count).sum() / count.sum(),
+            mean=(pl.col("mean") * count).sum() / count.filter(pl.col("mean").is_not_null()).sum().replace(0, None),
             max=pl.max("max"),
             completeness=pl.mean("completeness"),
         )

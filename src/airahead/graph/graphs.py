@@ -1,5 +1,6 @@
 """Graph: tensors laid out in order of evaluation, as plain data."""
 
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -88,6 +89,17 @@ class Graph:
     def parameters(self) -> int:
         return sum(array.size for array in self.weights.values())
 
+    @property
+    def multiplications(self) -> int:
+        """For one case: each kernel's size, times the places where it is applied."""
+        return sum(
+            math.prod(node.shape[:-1]) * self.arrays[source].size
+            for node in self.nodes
+            if node.operation in ("dense", "conv", "rnn", "lstm", "gru")
+            for source in node.inputs
+            if source in self.arrays
+        )
+
     def starting_weights(self, random: np.random.Generator, scheme: str = "lecun") -> Weights:
         return {
             position: start + random_start(start.shape, scheme, random, **self.nodes[position].attributes)
@@ -99,7 +111,7 @@ class Graph:
         layers = [node.inputs for node in self.nodes if node.operation == "standardise"]
         probe = replace(self, outputs={str(source): source for source, _, _ in layers})
         seen = probe.evaluate(inputs, replace(NUMPY, batch_statistics=True))
-        measured = {}
+        measured: Weights = {}
         for source, mean, variance in layers:
             rows = seen[str(source)].reshape(-1, self.nodes[source].shape[-1])
             measured |= {mean: rows.mean(axis=0, dtype=float), variance: rows.var(axis=0, dtype=float)}

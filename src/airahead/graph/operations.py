@@ -5,7 +5,6 @@ so that they mean the same with and without a batch.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,9 @@ import numpy as np
 from airahead.graph.backends import Array, Backend
 
 OPERATIONS: dict[str, Callable[..., Array]] = {}
+
+# Slices have the cheaper gradient, but many of them are slow to compile.
+_MOST_SLICES = 7
 
 
 def _operation(function: Callable[..., Array]) -> Callable[..., Array]:
@@ -68,7 +70,7 @@ def normalise(backend: Backend, x: Array, *, epsilon: float) -> Array:
 
 
 @_operation
-def select(backend: Backend, x: Array, *, axis: int, indices: Sequence[int]) -> Array:
+def select(backend: Backend, x: Array, *, axis: int, indices: Sequence[int] | Array) -> Array:
     chosen: slice | Array = np.array(indices)
     if len(strides := set(np.diff(indices).tolist()) or {1}) == 1 and (stride := strides.pop()):
         stop = indices[-1] + (1 if stride > 0 else -1)
@@ -155,14 +157,19 @@ def dense(backend: Backend, x: Array, kernel: Array, bias: Array) -> Array:
     return (x.reshape(-1, x.shape[-1]) @ kernel + bias).reshape(*x.shape[:-1], kernel.shape[-1])
 
 
-def _taps(x: Array, size: Sequence[int], stride: Sequence[int]) -> list[Array]:
-    """For each position in a sliding window over the axes before the channels, what passes under it."""
-    lengths = x.shape[-1 - len(size) : -1]
-    slices = [
-        [slice(tap, length - width + tap + 1, step) for tap in range(width)]
-        for length, width, step in zip(lengths, size, stride, strict=True)
-    ]
-    return [x[(..., *position, slice(None))] for position in product(*slices)]
+def _patches(backend: Backend, x: Array, size: Sequence[int], stride: Sequence[int]) -> Array:
+    """What lies under each place of a window sliding over the axes before the channels, as that place's channels."""
+    xp = backend.xp
+    for axis, width, step in zip(range(-2, -x.ndim, -1), reversed(size), reversed(stride), strict=False):
+        starts = np.arange(0, x.shape[axis] - width + 1, step)
+        if width <= _MOST_SLICES:
+            x = xp.concatenate([select(backend, x, axis=axis, indices=starts + tap) for tap in range(width)], axis=-1)
+        else:
+            places = starts[:, None] + np.arange(width)
+            x = xp.expand_dims(x, axis - 1) if width == x.shape[axis] else xp.take(x, places, axis=axis, mode="clip")
+            x = xp.moveaxis(x, axis, -2)
+            x = x.reshape(*x.shape[:-2], -1)
+    return x
 
 
 @_operation
@@ -170,46 +177,63 @@ def conv(
     backend: Backend, x: Array, kernel: Array, bias: Array, *, stride: Sequence[int], padding: Sequence[Sequence[int]]
 ) -> Array:
     # As one matrix product: on a CPU, and at these sizes, that is far faster than a convolution routine.
-    padded = backend.xp.pad(x, [(0, 0), *map(tuple, padding), (0, 0)])
-    columns = backend.xp.concatenate(_taps(padded, kernel.shape[:-2], stride), axis=-1)
+    padded = backend.xp.pad(x, [(0, 0), *map(tuple, padding), (0, 0)]) if np.any(padding) else x
+    columns = _patches(backend, padded, kernel.shape[:-2], stride)
     return dense(backend, columns, kernel.reshape(-1, kernel.shape[-1]), bias)
 
 
 @_operation
 def pool(backend: Backend, x: Array, *, size: Sequence[int], stride: Sequence[int], reduction: str) -> Array:
-    return OPERATIONS[reduction](backend, backend.xp.stack(_taps(x, size, stride)), axis=0)
+    patches = _patches(backend, x, size, stride)
+    return OPERATIONS[reduction](backend, patches.reshape(*patches.shape[:-1], -1, x.shape[-1]), axis=-2)
 
 
-def _recur(backend: Backend, cell: Callable[..., Any], states: int, drive: Array, recurrent: Array) -> Array:
-    """Run `cell(drive, *state) -> state` along time from zeros; a state's first part is the output."""
+def _recur(backend: Backend, cell: Callable[..., Any], states: int, units: int, sequence: Array) -> Array:
+    """Run `cell(item, *state) -> state` along time from zeros; a state's first part is the output."""
 
     def step(state: Any, item: Array) -> tuple[Any, Array]:
         state = cell(item, *state)
         return state, state[0]
 
-    start = (backend.xp.zeros((len(drive), len(recurrent)), drive.dtype),) * states
-    return backend.scan(step, start, drive.swapaxes(0, 1))[1].swapaxes(0, 1)
+    start = (backend.xp.zeros((len(sequence), units), sequence.dtype),) * states
+    if sequence.shape[1] == 1:
+        return step(start, sequence[:, 0])[1][:, None]
+    return backend.scan(step, start, sequence.swapaxes(0, 1))[1].swapaxes(0, 1)
+
+
+def _gates(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array) -> tuple[Array, Callable[..., Array]]:
+    """A sequence to step along, and the function from its item and the hidden state to the sum that drives the gates."""
+    if x.shape[1] == 1:
+        return dense(backend, x, kernel, bias), lambda drive, hidden: drive
+    if 2 * len(kernel) >= len(recurrent):
+        return dense(backend, x, kernel, bias), lambda drive, hidden: drive + hidden @ recurrent
+    # Widening a narrow input for all steps at once would only fill the memory.
+    joined, ones = backend.xp.concatenate([kernel, recurrent, bias[None]]), np.ones((len(x), 1), np.float32)
+    return x, lambda item, hidden: backend.xp.concatenate([item, hidden, ones], axis=-1) @ joined
 
 
 @_operation
 def rnn(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array, *, activation: str) -> Array:
-    def cell(drive: Array, hidden: Array) -> tuple[Array]:
-        return (OPERATIONS[activation](backend, drive + hidden @ recurrent),)
+    sequence, gates = _gates(backend, x, kernel, recurrent, bias)
 
-    return _recur(backend, cell, 1, dense(backend, x, kernel, bias), recurrent)
+    def cell(item: Array, hidden: Array) -> tuple[Array]:
+        return (OPERATIONS[activation](backend, gates(item, hidden)),)
+
+    return _recur(backend, cell, 1, len(recurrent), sequence)
 
 
 @_operation
 def lstm(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array, *, activation: str) -> Array:
     """Gates in the order input, forget, candidate, output."""
     squash = OPERATIONS[activation]
+    sequence, gates = _gates(backend, x, kernel, recurrent, bias)
 
-    def cell(drive: Array, hidden: Array, memory: Array) -> tuple[Array, Array]:
-        admit, keep, candidate, show = backend.xp.split(drive + hidden @ recurrent, 4, axis=-1)
+    def cell(item: Array, hidden: Array, memory: Array) -> tuple[Array, Array]:
+        admit, keep, candidate, show = backend.xp.split(gates(item, hidden), 4, axis=-1)
         memory = sigmoid(backend, keep) * memory + sigmoid(backend, admit) * squash(backend, candidate)
         return sigmoid(backend, show) * squash(backend, memory), memory
 
-    return _recur(backend, cell, 2, dense(backend, x, kernel, bias), recurrent)
+    return _recur(backend, cell, 2, len(recurrent), sequence)
 
 
 @_operation
@@ -217,8 +241,8 @@ def gru(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array
     """Gates in the order update, reset, candidate. The reset follows the product, so `bias` has two rows."""
 
     def cell(drive: Array, hidden: Array) -> tuple[Array]:
-        now, before = (backend.xp.split(part, 3, axis=-1) for part in (drive, hidden @ recurrent + bias[1]))
+        now, before = (backend.xp.split(part, 3, axis=-1) for part in (drive, dense(backend, hidden, recurrent, bias[1])))
         keep, reset = sigmoid(backend, now[0] + before[0]), sigmoid(backend, now[1] + before[1])
         return (keep * hidden + (1 - keep) * OPERATIONS[activation](backend, now[2] + reset * before[2]),)
 
-    return _recur(backend, cell, 1, dense(backend, x, kernel, bias[0]), recurrent)
+    return _recur(backend, cell, 1, len(recurrent), dense(backend, x, kernel, bias[0]))

@@ -124,8 +124,8 @@ def forecast_latest(
     # Stamps on an unknown clock can be out by most of a day.
     if (age := datetime.now(UTC) - timeline.time(origin + 1).replace(tzinfo=UTC)) > DAY:
         notes.append(
-            f"The readings end at {timeline.spell(origin)}, {age.days:,} day{'s' * (age.days > 1)} ago. "
-            "This forecast starts from there, not from now."
+            f"The readings are old: they end at {timeline.spell(origin)}, {age.days:,} day{'s' * (age.days > 1)} "
+            "before this forecast was made. It starts from there, not from now."
         )
     past = measured.between(origin + 1 - RECENT_DAYS * timeline.steps_per_day, origin + 1)
     skill = tuple(skill for skill in model.skill if skill.variable in applied.targets)

@@ -45,7 +45,7 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 64, decoder: int 
 
     # Untrained, the forecast fades from the last reading to the daily cycle: a fair start for a short history.
     memory = (weight(np.zeros(targets)) * 3).map("exp") * (1 / _MEMORY_HOURS)
-    fading = (constant(-hours).thin() * memory).map("exp")
+    fading = (constant(-hours).thin() * memory).map("exp") * np.isin(layout.targets, layout.inputs)
     freedom = (1.02 - fading * fading).map("sqrt")
     departure = past.last - _CYCLE_SHARE * past.cycle_now
     # The decoder weighs these terms rather than giving a value itself, so a level beyond training still carries over.

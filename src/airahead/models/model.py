@@ -59,6 +59,10 @@ class Model:
     def schedule(self) -> Schedule:
         return Schedule(**self._given_of(Schedule))
 
+    @property
+    def preparation(self) -> Preparation:
+        return Preparation(**self._given_of(Preparation))
+
     def with_settings(self, given: Mapping[str, object]) -> "Model":
         settings = self.settings
         check_known(self.name, given, settings)
@@ -71,7 +75,7 @@ class Model:
         window = ""
         try:
             if self.prepares:
-                preparation = Preparation(**self._given_of(Preparation))
+                preparation = self.preparation
                 window = f" a window of {preparation.steps(layout):,} steps of {len(layout.inputs)} inputs"
                 return _checked(self.architecture(Prepared(layout, preparation), **own), layout)
             return _checked(self.architecture(layout, **own), layout)

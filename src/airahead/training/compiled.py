@@ -1,6 +1,8 @@
 """The training loop as a JAX program, on whichever device JAX finds."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -10,13 +12,14 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from airahead.graph.backends import Array, Backend, Random
+from airahead.graph.backends import Array, Backend, Random, Step
 from airahead.graph.graphs import Graph, Weights
 from airahead.models.cases import Cases
 from airahead.models.schedule import Schedule
 from airahead.training.perturbing import Perturbation
 
 _WARM_UP_STEPS = 50
+_SHARD_MULTIPLICATIONS = 12_000_000
 
 
 class Picks(NamedTuple):
@@ -65,7 +68,7 @@ class Trainer:
     ) -> None:
         self._graph, self._checked = graph, checked
         structure = _Structure(repr(graph.nodes), graph, perturbation, schedule.withhold, schedule.optimiser)
-        self._optimiser, self._train, self._check = _programs(structure)
+        self._programs, self._shards = _programs(structure), _shard_count(graph, schedule)
         constants = {position: array for position, array in graph.arrays.items() if position not in graph.weights}
         rates = schedule.rate, schedule.rate_decay, schedule.weight_decay, schedule.averaging
         self._fitted: _Numbers = jax.device_put(_Numbers(constants, fitted, *rates))
@@ -74,63 +77,104 @@ class Trainer:
     def start(self, members: list[Weights]) -> State:
         weights = np.stack([np.concatenate([array.ravel() for array in member.values()]) for member in members])
         # In NumPy, since JAX would compile a program for each shape of zeros.
-        shapes = jax.eval_shape(jax.vmap(self._optimiser.init), weights)
+        shapes = jax.eval_shape(jax.vmap(self._programs.optimiser.init), weights)
         moments = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
         state: State = jax.device_put(State(weights, weights, moments, np.zeros(len(members), np.float32)))
         return state
 
     def train(self, state: State, picks: Picks) -> State:
-        trained: State = jax.block_until_ready(self._train(state, self._fitted, picks))
-        return trained
+        if self._shards == 1:
+            state = self._programs.train(state, self._fitted, picks)
+        else:
+            with ThreadPoolExecutor(min(self._shards, os.cpu_count() or 1)) as pool:
+                for origins, stations, leads, key in zip(*picks, strict=True):
+                    parts = zip(*(np.split(cases, self._shards) for cases in (origins, stations)), strict=True)
+                    shards = [Picks(*part, leads, key ^ np.int32(number)) for number, part in enumerate(parts)]
+                    gradients = list(pool.map(partial(self._gradient, state), shards))
+                    state = self._programs.update(state, self._fitted, gradients)
+        state.count.block_until_ready()  # Or progress would run ahead of the work.
+        return state
+
+    def _gradient(self, state: State, shard: Picks) -> Array:
+        return self._programs.gradient(state, self._fitted, shard).block_until_ready()
 
     def check(self, state: State) -> np.typing.NDArray[np.float32]:
         """Each member's held-back loss."""
-        return np.array(self._check(state, self._held, self._checked))
+        return np.array(self._programs.check(state, self._held, self._checked))
 
     def weights(self, state: State) -> list[Weights]:
         return [_unflattened(self._graph, row, np) for row in np.asarray(state.average)]
 
 
 def backend(random: Random | None = None, leads: Array | None = None, *, batch_statistics: bool = False) -> Backend:
-    return Backend(jnp, jax.lax.scan, partial(jax.lax.cummax, axis=1), batch_statistics, random, leads)
+    return Backend(jnp, _scan, partial(jax.lax.cummax, axis=1), batch_statistics, random, leads)
 
 
-@lru_cache(maxsize=32)
-def _programs(structure: _Structure) -> tuple[Any, Callable[..., Any], Callable[..., Any]]:
-    """Kept, since searches, ensembles and reproductions train one structure many times."""
-    graph, perturbation = structure.graph, structure.perturbation
-    direction = optax.scale_by_adam(b2=0.99) if structure.optimiser == "adam" else optax.identity()
-    optimiser = optax.chain(optax.clip_by_global_norm(1.0), direction)
+def _scan(step: Step, state: Any, sequence: Array) -> tuple[Any, Array]:
+    # Working the gates out again for the gradient is faster than storing them all.
+    lean = jax.checkpoint(step, prevent_cse=False, policy=jax.checkpoint_policies.dots_saveable)
+    return jax.lax.scan(lean, state, sequence)
 
-    def loss(weights: Array, numbers: _Numbers, pick: Picks, training: bool) -> Array:
+
+class _Programs:
+    def __init__(self, structure: _Structure) -> None:
+        self._structure = structure
+        direction = optax.scale_by_adam(b2=0.99) if structure.optimiser == "adam" else optax.identity()
+        self.optimiser = optax.chain(optax.clip_by_global_norm(1.0), direction)
+        self.train, self.check, self.gradient, self.update = (
+            jax.jit(_for_each_member(function)) for function in (self._train, self._check, self._gradient, self._update)
+        )
+
+    def _loss(self, weights: Array, numbers: _Numbers, pick: Picks, training: bool) -> Array:
+        graph, perturbation = self._structure.graph, self._structure.perturbation
         random = _Keys(jax.random.key(pick.key, impl="unsafe_rbg"))  # Compiles far sooner than the default.
         batch = numbers.cases.gather(graph.inputs, pick.origins, pick.stations, jnp)
         batch = perturbation.forecast_weather(batch, random, jnp)
-        if structure.withhold:
+        if self._structure.withhold:
             batch = perturbation.withhold(batch, random)
         running = backend(random if training else None, pick.leads, batch_statistics=True)
         return graph.evaluate(batch, running, numbers.constants | _unflattened(graph, weights, jnp))["loss"].mean()
 
-    def train(state: State, numbers: _Numbers, picks: Picks) -> State:
+    def _gradient(self, state: State, numbers: _Numbers, pick: Picks) -> Array:
+        return jax.grad(self._loss)(state.weights, numbers, pick, True)
+
+    def _update(self, state: State, numbers: _Numbers, gradients: list[Array]) -> State:
+        gradient = sum(gradients).reshape(-1) / len(gradients)
+        update, moments = self.optimiser.update(gradient, state.moments)
+        count = state.count + 1
+        rate = numbers.rate * jnp.minimum(count / _WARM_UP_STEPS, 1) / (1 + numbers.rate_decay * state.count)
+        weights = state.weights - rate * (update + numbers.weight_decay * state.weights)
+        # A running mean of the weights does the work of a falling rate, wherever training stops.
+        share = jnp.maximum(1 - numbers.averaging, 4 / (count + 3))
+        return State(weights, optax.incremental_update(weights, state.average, share), moments, count)
+
+    def _train(self, state: State, numbers: _Numbers, picks: Picks) -> State:
         def step(state: State, pick: Picks) -> tuple[State, None]:
-            update, moments = optimiser.update(jax.grad(loss)(state.weights, numbers, pick, True), state.moments)
-            count = state.count + 1
-            rate = numbers.rate * jnp.minimum(count / _WARM_UP_STEPS, 1) / (1 + numbers.rate_decay * state.count)
-            weights = state.weights - rate * (update + numbers.weight_decay * state.weights)
-            # A running mean of the weights does the work of a falling rate, wherever training stops.
-            share = jnp.maximum(1 - numbers.averaging, 4 / (count + 3))
-            return State(weights, optax.incremental_update(weights, state.average, share), moments, count), None
+            return self._update(state, numbers, [self._gradient(state, numbers, pick)]), None
 
         return jax.lax.scan(step, state, picks)[0]
 
-    def check(state: State, numbers: _Numbers, picks: Picks) -> Array:
-        return jax.lax.map(lambda pick: loss(state.average, numbers, pick, False), picks).mean()
-
-    return optimiser, jax.jit(_for_each_member(train)), jax.jit(_for_each_member(check))
+    def _check(self, state: State, numbers: _Numbers, picks: Picks) -> Array:
+        return jax.lax.map(lambda pick: self._loss(state.average, numbers, pick, False), picks).mean()
 
 
-def _for_each_member(function: Callable[[State, _Numbers, Picks], Any]) -> Callable[..., Any]:
-    def mapped(team: State, numbers: _Numbers, picks: Picks) -> Any:
+# Kept, since searches, ensembles and reproductions train one structure many times.
+_programs = lru_cache(maxsize=32)(_Programs)
+
+
+def _shard_count(graph: Graph, schedule: Schedule) -> int:
+    """XLA runs a recurrent layer on one core, so a lone network's costly batches are shared out among threads.
+
+    The count does not depend on the cores at hand, so neither does the model.
+    """
+    if schedule.members > 1 or jax.default_backend() != "cpu":
+        return 1
+    shards = graph.multiplications * schedule.batch // _SHARD_MULTIPLICATIONS
+    return max(count for count in (1, 2, 4) if count == 1 or (count <= shards and schedule.batch % (16 * count) == 0))
+
+
+def _for_each_member(function: Callable[[State, _Numbers, Any], Any]) -> Callable[..., Any]:
+    def mapped(team: State, numbers: _Numbers, picks: Any) -> Any:
         if len(team.count) > 1:
             return jax.vmap(function, (0, None, None))(team, numbers, picks)
         # Plain matrix products are faster than batches of one.

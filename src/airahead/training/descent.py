@@ -35,7 +35,7 @@ def descend(
     rounds_a_check = _rounds(schedule.check or (epoch if schedule.epochs else steps / 40))
     # Checking costs about a tenth of the training, within limits.
     checked_cases = np.clip(rounds_a_check * _ROUND_STEPS * schedule.batch / 3, *_CHECKED_CASES)
-    checked = next(_picks(held, layout, schedule, -int(-checked_cases // schedule.batch), np.random.default_rng(seed)))
+    checked = next(draw_picks(held, layout, schedule, -int(-checked_cases // schedule.batch), np.random.default_rng(seed)))
     trainer = Trainer(graph, Perturbation.of(layout), schedule, fitted.cases, held.cases, checked)
     size = _TEAM if schedule.members > _TEAM and schedule.members % _TEAM == 0 else 1
     done = [0] * (schedule.members // size)
@@ -45,7 +45,7 @@ def descend(
         random = np.random.default_rng([seed, number])
         state = trainer.start([graph.starting_weights(random, schedule.start) for _ in range(size)])
         best, lowest, best_round = trainer.weights(state), trainer.check(state), 0
-        for picks in _picks(fitted, layout, schedule, _ROUND_STEPS, random):
+        for picks in draw_picks(fitted, layout, schedule, _ROUND_STEPS, random):
             state = trainer.train(state, picks)
             done[number] += 1
             progress("Training", sum(done) / (rounds * len(done)))
@@ -76,7 +76,7 @@ def _rounds(steps: float) -> int:
     return max(1, round(steps / _ROUND_STEPS))
 
 
-def _picks(
+def draw_picks(
     part: Part, layout: Layout, schedule: Schedule, batches: int, random: np.random.Generator
 ) -> Iterator[Picks]:
     """So many batches at a time, from one shuffled pass over the cases after another."""
