@@ -173,8 +173,8 @@ def _left_out(plan: Plan, cells: list[Cell]) -> list[str]:
 
 def _notes(constant: Mapping[str, float | None], short_range: float) -> list[str]:
     means = listed(f"{fixed(error, 4)} after {span}" for span, error in constant.items())
-    widest = describe(TARGET).high
-    rescaled = constant[SHORT] and constant[SHORT] * (short_range / widest) ** 2
+    widest, short = describe(TARGET).high, constant[SHORT]
+    rescaled = short and short * (short_range / widest) ** 2
     return [
         "Errors are of the index divided by its range. Persistence needs the past index, which the paper's models do "
         f"not read; always forecasting the training mean has MSE {means}.",
