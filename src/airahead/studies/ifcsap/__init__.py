@@ -138,7 +138,7 @@ def _notes(swarms: Mapping[str, Swarm], tested: Outcome, silent: list[str]) -> l
         "that of its authors' related papers; the window, the training and the swarm's size and ranges are ours.",
         "Its protocol is the best network's mean over the folds, where persistence has "
         f"{fixed(_mean(swarms, 'persistence'), 1)} %. The folds chain forwards, as shuffled ones would leak. They lie "
-        "in other seasons than the test period, so that column does not compare with the other three.",
+        "before the test period, so that column does not compare with the other three.",
         f"Those three are on the same {fixed(cases)} measured values, of {counted(days, 'daily forecast')} from "
         f"{TEST_FROM} on, which no swarm and no fit saw.",
         *([f"Not forecast, without readings on both sides of {TEST_FROM}: {listed(silent)}."] if silent else []),
