@@ -16,14 +16,15 @@ from airahead.evaluation.results import Backtest
 from airahead.io.writing import write_table
 from airahead.progress import Progress
 
-_DAYS, _TEST_DAYS = 240, 60
+_DAYS, _TEST_DAYS = 450, 60
+_BRIEF = {"members": 2, "steps": 800}
 # Every name says "simulated", so that none is taken for a user's own file, or takes its place.
 FILES = {
     "simulated-forecast.html": "the outlook",
     "simulated-skill.html": "the backtest",
     "simulated-forecast.csv": "the forecast table",
     "simulated-model.safetensors": "the trained model",
-    "simulated-readings.csv": "the readings",
+    "simulated-readings.parquet": "the readings",
     "simulated-stations.csv": "the stations",
 }
 
@@ -36,7 +37,7 @@ def run_demo(folder: Path, progress: Progress) -> tuple[Forecast, Backtest]:
         raise InputError(f"{folder}: cannot be made a folder ({error.strerror}). Choose another with -o.") from error
     now = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
     readings = simulate_network(days=_DAYS, start=now - _DAYS * DAY)
-    model = train(readings, until=now - _TEST_DAYS * DAY, progress=progress)
+    model = train(readings, until=now - _TEST_DAYS * DAY, settings=_BRIEF, progress=progress)
     tested = backtest(readings, model, test_from=now - _TEST_DAYS * DAY, progress=progress)
     outlook = forecast(readings, model)
 

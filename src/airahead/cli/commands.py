@@ -185,7 +185,9 @@ app.command(epilog="Example: airahead tune data/ --search pso -o best.safetensor
 app.command(epilog="Example: airahead reproduce wardana --data data/ --budget quick -o wardana")(reproduce)
 
 
-def _write(result: "airahead.Summary | airahead.Forecast | airahead.Backtest", paths: list[Path], progress: Progress) -> list[str]:
+def _write(
+    result: "airahead.Summary | airahead.Forecast | airahead.Backtest", paths: list[Path], progress: Progress
+) -> list[str]:
     """Write each file, and return the lines that say so."""
     for number, path in enumerate(paths):
         progress("Writing", number / len(paths))

@@ -16,6 +16,7 @@ from airahead.errors import InputError
 COMPLETENESS = 0.75
 MAX_CELLS = 1_000_000_000
 
+_DRIFT = 0.1
 _GAPS_REMEMBERED = 15
 _STAMPS_FOR_PHASE = 24
 
@@ -76,10 +77,12 @@ def aggregate(table: pl.DataFrame, step: timedelta) -> pl.DataFrame:
 
 
 def _reduce(table: pl.DataFrame, step: timedelta, value: pl.Expr) -> pl.DataFrame:
+    # Counted in whole readings: a step of 15 minutes can be sure of only one from a logger that reports every 11.
+    expected = ((step // MICROSECOND) / pl.col("pace") + _DRIFT).floor().clip(1)
     return (
         table.group_by("station", "variable", "index")
-        .agg(value=value, covered=pl.col("pace").sum())
-        .filter(pl.col("covered") >= COMPLETENESS * (step // MICROSECOND))
+        .agg(value=value, covered=(1 / expected).sum())
+        .filter(pl.col("covered") >= COMPLETENESS - 1e-9)
     )
 
 

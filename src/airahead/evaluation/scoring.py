@@ -72,15 +72,13 @@ class Scorer:
 
     def score(self, points: list[Point], progress: Callable[[float], None]) -> list[float]:
         """`progress` is told how many of the points are done."""
-        from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]  # Comes with the train extra.
-
         folds = range(len(self.folds.periods))
         # Points side by side rather than one point's folds, which would all wait for the same compilation.
         groups = (points[first : first + self.jobs] for first in range(0, len(points), self.jobs))
         tasks = [(point, fold) for group in groups for fold in folds for point in group]
         stopping = Event()
         # NumPy's own threads would fight the jobs for the cores.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.jobs) as pool:
+        with one_thread(), ThreadPoolExecutor(self.jobs) as pool:
             try:
                 futures = [pool.submit(self._try, *task, stopping) for task in tasks]
                 for done, future in enumerate(as_completed(futures), start=1):

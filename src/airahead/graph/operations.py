@@ -201,7 +201,9 @@ def _recur(backend: Backend, cell: Callable[..., Any], states: int, units: int, 
     return backend.scan(step, start, sequence.swapaxes(0, 1))[1].swapaxes(0, 1)
 
 
-def _gates(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array) -> tuple[Array, Callable[..., Array]]:
+def _gates(
+    backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array
+) -> tuple[Array, Callable[..., Array]]:
     """A sequence to step along, and the function from its item and the hidden state to the sum that drives the gates."""
     if x.shape[1] == 1:
         return dense(backend, x, kernel, bias), lambda drive, hidden: drive
@@ -241,7 +243,9 @@ def gru(backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array
     """Gates in the order update, reset, candidate. The reset follows the product, so `bias` has two rows."""
 
     def cell(drive: Array, hidden: Array) -> tuple[Array]:
-        now, before = (backend.xp.split(part, 3, axis=-1) for part in (drive, dense(backend, hidden, recurrent, bias[1])))
+        now, before = (
+            backend.xp.split(part, 3, axis=-1) for part in (drive, dense(backend, hidden, recurrent, bias[1]))
+        )
         keep, reset = sigmoid(backend, now[0] + before[0]), sigmoid(backend, now[1] + before[1])
         return (keep * hidden + (1 - keep) * OPERATIONS[activation](backend, now[2] + reset * before[2]),)
 

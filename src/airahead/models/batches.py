@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch, Cases
+from airahead.threads import one_thread
 
 _BATCH_CELLS = 250_000
 
@@ -23,9 +24,11 @@ def run(
     """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
     size = max(1, _BATCH_CELLS // max(prod(node.shape) for node in graph.nodes if node.batched))
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
-    for start in range(0, len(origins), size):
-        part = slice(start, start + size)
-        for name, values in graph.evaluate(change(cases.gather(graph.inputs, origins[part], stations[part]))).items():
-            outputs[name][part] = values
-        progress(min(1, part.stop / len(origins)))
+    with one_thread():
+        for start in range(0, len(origins), size):
+            part = slice(start, start + size)
+            batch = change(cases.gather(graph.inputs, origins[part], stations[part]))
+            for name, values in graph.evaluate(batch).items():
+                outputs[name][part] = values
+            progress(min(1, part.stop / len(origins)))
     return outputs

@@ -28,7 +28,7 @@ class Past:
     day: Tensor
     """The mean of the last 24 hours."""
     usual: Tensor
-    """The training set's level."""
+    """The training set's level; it fades to 0 where the window lies far beyond it, as in a wildfire."""
     pull: Tensor
     """How much further than usual the neighbours now stand above this station."""
     cycle: Tensor
@@ -51,10 +51,13 @@ class Past:
         by_time = own.by_period(layout.period).mean().repeated(max(layout.leads, layout.period)).scaled(level, spread)
         cycle, cycle_now = by_time.at(range(layout.leads)).values, by_time.at([layout.period - 1]).values
         yesterday = own.recent(layout.period).repeated(layout.leads).scaled(level, spread).filled(cycle)
-        usual = (series.training_scale(layout.scales, layout.targets)[0] - level) / spread
-        parts, pull = [*_course(own, layout.scales, 12), last], last * 0
+        usual_level, usual_spread = series.training_scale(layout.scales, layout.targets)
+        strangeness = (level - usual_level) * (level - usual_level) / (2 * usual_spread) ** 2
+        usual = (usual_level - level) / spread / (1 + strangeness * strangeness)
+        parts, pull = [*_course(own, layout.scales, 12), _departures(own, layout.scales, layout.period), last], last * 0
         if others := [name for name in layout.inputs if name not in layout.targets]:
-            parts += _course(*series.with_wind_components(inputs.only(others).roots(), layout.scales), 9)
+            rest, scales = series.with_wind_components(inputs.only(others).roots(), layout.scales)
+            parts += [*_course(rest.recent(layout.period), scales, 6), _departures(rest, scales, layout.period)]
         if layout.has_neighbours:
             around = series.neighbours(layout, layout.period).roots()
             here = own.recent(layout.period)
@@ -112,6 +115,15 @@ def _course(past: Series, scales: Mapping[str, Scale], spans: int) -> list[Tenso
     unusual = ((level - usual_level) / (2 * usual_spread)).map("tanh") * 2
     missing = 1 - concat([means.mask.select([0], -2), means.mask.mean(-2)], -2)
     return [means.values, missing, unusual, (spread / usual_spread).map("log").map("tanh")]
+
+
+def _departures(past: Series, scales: Mapping[str, Scale], period: int) -> Tensor:
+    """The newest reading less the means of the last one, two and four periods and of the whole window."""
+    lengths = np.array([1, period, 2 * period, 4 * period, past.steps])
+    means = past.means((np.arange(past.steps, 0, -1) <= lengths[:, None]).astype(np.float32))
+    now, longer = means.at([0]), means.at(range(1, len(lengths)))
+    _, spread = series.training_scale(scales, past.variables)
+    return (now.values - longer.values) * now.mask * longer.mask * (2 / spread)
 
 
 def _spans(steps: int, count: int) -> Floats:

@@ -9,7 +9,9 @@ from airahead.report.heatmaps import heat_map
 
 
 def study_page(reproduction: Reproduction) -> str:
-    headline = Headline(reproduction.title, "The paper’s experiments run again, under its protocol and a leak-free one.")
+    headline = Headline(
+        reproduction.title, "The paper’s experiments run again, under its protocol and a leak-free one."
+    )
     sections = [(section, _runs(section)) for section in reproduction.findings.sections]
     return render("study.html", headline, study=reproduction, headings=HEADINGS, sections=sections, shaded=heat_map)
 

@@ -14,7 +14,6 @@ from typing import TypeVar
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from airahead.errors import Diverged, InputError
 from airahead.evaluation.backtesting import replay
@@ -24,6 +23,7 @@ from airahead.studies.budgets import Budget
 from airahead.studies.needs import Need
 from airahead.studies.store import Store, load, save
 from airahead.studies.trials import CASE, VALUES, Outcome, Trial
+from airahead.threads import one_thread
 from airahead.training.fitting import fit
 
 _K = TypeVar("_K")
@@ -52,7 +52,7 @@ class Lab:
         """One item to a core, in threads: JAX releases the interpreter's lock, and its programs are compiled once."""
         self._progress(stage, 0)
         # NumPy's own threads would fight the fits for the cores.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(_cores()) as pool:
+        with one_thread(), ThreadPoolExecutor(_cores()) as pool:
             futures = [pool.submit(work, item) for item in items]
             try:
                 for done, future in enumerate(as_completed(futures), start=1):

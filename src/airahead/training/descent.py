@@ -35,7 +35,9 @@ def descend(
     rounds_a_check = _rounds(schedule.check or (epoch if schedule.epochs else steps / 40))
     # Checking costs about a tenth of the training, within limits.
     checked_cases = np.clip(rounds_a_check * _ROUND_STEPS * schedule.batch / 3, *_CHECKED_CASES)
-    checked = next(draw_picks(held, layout, schedule, -int(-checked_cases // schedule.batch), np.random.default_rng(seed)))
+    checked = next(
+        draw_picks(held, layout, schedule, -int(-checked_cases // schedule.batch), np.random.default_rng(seed))
+    )
     trainer = Trainer(graph, Perturbation.of(layout), schedule, fitted.cases, held.cases, checked)
     size = _TEAM if schedule.members > _TEAM and schedule.members % _TEAM == 0 else 1
     done = [0] * (schedule.members // size)
@@ -60,8 +62,6 @@ def descend(
                     break
             if done[number] == rounds or stop.is_set():
                 break
-        if os.environ.get("DBG"):
-            print(f"[{best_round}/{done[number]} {lowest.mean():.4f}]", end="", flush=True)
         done[number] = rounds
         return [_settled(graph.with_weights(weights), fitted, random) for weights in best]
 

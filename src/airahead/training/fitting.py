@@ -22,12 +22,14 @@ from airahead.models.options import ModelOptions
 from airahead.models.ridge import Ridge
 from airahead.models.trees import Trees
 from airahead.progress import Progress, silent
+from airahead.threads import one_thread
 from airahead.training.history import History
 from airahead.training.least_squares import solve
 from airahead.training.trees import grow
 from airahead.training.validation import Validation
 
 
+@one_thread()
 def fit(
     readings: Readings,
     model: Recipe,
@@ -57,6 +59,7 @@ def check_installed(model: Recipe) -> None:
         raise InputError(f"Training {model.name} needs an extra: pip install 'airahead[train]'. Or use --model ridge.")
 
 
+@one_thread()
 def fit_drafts(
     history: History, models: tuple[Model, ...], seed: int, progress: Progress = silent
 ) -> tuple[dict[str, Draft], list[str]]:

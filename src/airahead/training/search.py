@@ -50,7 +50,7 @@ class Search:
             raise InputError(f"--trials {self.trials}: nothing to try. Give 1 or more.")
         if not 2 <= self.particles <= _MOST_PARTICLES:
             raise InputError(f"--particles {self.particles}: out of range. Give 2 to {_MOST_PARTICLES:,}.")
-        if not all(map(find_spec, ("optuna", "threadpoolctl"))):
+        if not find_spec("optuna"):
             raise InputError("A search needs an extra: pip install 'airahead[train]'.")
 
     def count(self, space: Space) -> int:
