@@ -18,6 +18,7 @@ from airahead.evaluation.folds import Folds, Unfit
 from airahead.evaluation.results import Backtest
 from airahead.models.model import Recipe
 from airahead.scores.measures import MEASURES
+from airahead.threads import one_thread
 from airahead.training.journal import Journal
 from airahead.training.space import Point, spell
 

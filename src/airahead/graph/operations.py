@@ -204,7 +204,7 @@ def _recur(backend: Backend, cell: Callable[..., Any], states: int, units: int, 
 def _gates(
     backend: Backend, x: Array, kernel: Array, recurrent: Array, bias: Array
 ) -> tuple[Array, Callable[..., Array]]:
-    """A sequence to step along, and the function from its item and the hidden state to the sum that drives the gates."""
+    """A sequence to step along, and a function from its item and the hidden state to what drives the gates."""
     if x.shape[1] == 1:
         return dense(backend, x, kernel, bias), lambda drive, hidden: drive
     if 2 * len(kernel) >= len(recurrent):

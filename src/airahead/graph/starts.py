@@ -22,4 +22,4 @@ def random_start(
         values = random.standard_normal(shape) * math.sqrt((2 if scheme == "he" else 1) / fan_in)
     else:
         values = random.uniform(-1, 1, shape) * (math.sqrt(6 / (fan_in + fan_out)) if scheme == "glorot" else 0.05)
-    return (gain * values).astype(np.float32)
+    return np.asarray(gain * values, np.float32)

@@ -89,7 +89,7 @@ class Trainer:
             with ThreadPoolExecutor(min(self._shards, os.cpu_count() or 1)) as pool:
                 for origins, stations, leads, key in zip(*picks, strict=True):
                     parts = zip(*(np.split(cases, self._shards) for cases in (origins, stations)), strict=True)
-                    shards = [Picks(*part, leads, key ^ np.int32(number)) for number, part in enumerate(parts)]
+                    shards = [Picks(o, s, leads, key ^ np.int32(number)) for number, (o, s) in enumerate(parts)]
                     gradients = list(pool.map(partial(self._gradient, state), shards))
                     state = self._programs.update(state, self._fitted, gradients)
         state.count.block_until_ready()  # Or progress would run ahead of the work.
@@ -139,7 +139,7 @@ class _Programs:
         return jax.grad(self._loss)(state.weights, numbers, pick, True)
 
     def _update(self, state: State, numbers: _Numbers, gradients: list[Array]) -> State:
-        gradient = sum(gradients).reshape(-1) / len(gradients)
+        gradient = jnp.stack(gradients).mean(axis=0).reshape(-1)
         update, moments = self.optimiser.update(gradient, state.moments)
         count = state.count + 1
         rate = numbers.rate * jnp.minimum(count / _WARM_UP_STEPS, 1) / (1 + numbers.rate_decay * state.count)
