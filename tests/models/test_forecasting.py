@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_readings import HOUR, START, assert_sound, frame, read, wave, where
+from made_readings import HOUR, QUANTILES, START, assert_sound, frame, read, wave, where
 from polars.testing import assert_frame_equal
 
 import airahead
@@ -18,20 +18,7 @@ QUICK = {"members": 1, "steps": 100}
 
 def test_the_table_has_the_promised_columns_and_times(network, trained):
     table = airahead.forecast(network, trained).table
-    assert table.columns == [
-        "origin",
-        "time",
-        "station",
-        "variable",
-        "mean",
-        "q05",
-        "q10",
-        "q25",
-        "q50",
-        "q75",
-        "q90",
-        "q95",
-    ]
+    assert table.columns == ["origin", "time", "station", "variable", "mean", *QUANTILES]
     assert table.height == 4 * 6 * 48
     assert table["origin"].unique().to_list() == [network.span[1]]
     assert (table["time"].min(), table["time"].max()) == (network.span[1] + HOUR, network.span[1] + 48 * HOUR)
