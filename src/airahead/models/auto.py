@@ -20,7 +20,7 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 64, decoder: int 
     """One network for all stations and targets; reads neighbours and forecast weather."""
     steps, targets = layout.window(window), len(layout.targets)
     past = Past.of(layout, steps)
-    state = layers.dense(layers.dropout(past.summary, dropout), width, gain=0.5)
+    state = layers.dense(layers.dropout(concat([past.summary, past.changes]), dropout), width, gain=0.5)
     state += layers.dense(layers.dropout(layers.dense(state, width, "relu"), dropout), width, gain=0.5)
     state = layers.dropout(state, dropout)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from airahead.data.durations import HOUR
 from airahead.data.panel import Floats
-from airahead.graph.tensors import Tensor, concat, constant
+from airahead.graph.tensors import Operand, Tensor, concat, constant
 from airahead.models import series
 from airahead.models.layout import Layout, Scale
 from airahead.models.series import Series
@@ -39,6 +39,8 @@ class Past:
     """`[lead, target]`: the last day's value at each lead's time."""
     summary: Tensor
     """`[1, feature]`: every input's recent course, and the neighbours'."""
+    changes: Tensor
+    """`[1, feature]`: the last steps' changes, here and at each neighbour, enlarged so that a network notices them."""
 
     @classmethod
     def of(cls, layout: Layout, steps: int) -> "Past":
@@ -55,9 +57,11 @@ class Past:
         strangeness = (level - usual_level) * (level - usual_level) / (2 * usual_spread) ** 2
         usual = (usual_level - level) / spread / (1 + strangeness * strangeness)
         parts, pull = [*_course(own, layout.scales, 12), _departures(own, layout.scales, layout.period), last], last * 0
+        changes = [_changes(own, 3, spread)]
         if others := [name for name in layout.inputs if name not in layout.targets]:
             rest, scales = series.with_wind_components(inputs.only(others).roots(), layout.scales)
             parts += [*_course(rest.recent(layout.period), scales, 6), _departures(rest, scales, layout.period)]
+            changes.append(_changes(rest, 2, series.training_scale(scales, rest.variables)[1]))
         if layout.has_neighbours:
             around = series.neighbours(layout, layout.period).roots()
             here = own.recent(layout.period)
@@ -66,10 +70,19 @@ class Past:
             spans = _spans(layout.period, 6)
             nearby = around.means(spans)
             parts += [nearby.scaled(here.means(spans).filled(level), spread).values, nearby.mask.mean(-2)]
-        summary = concat(part.reshape(1, -1) for part in parts).clip(-LIMIT, LIMIT)
+            peers = series.peers(layout, 2).roots()
+            latest, unit = (concat([row] * layout.neighbours) for row in (level + last * spread, spread))
+            changes += [
+                _changes(around, 3, spread),
+                _changes(peers, 1, unit),
+                peers.at([-1]).scaled(latest, unit / 2).values,
+            ]
+        summary, recent = (
+            concat(part.reshape(1, -1) for part in group).clip(-LIMIT, LIMIT) for group in (parts, changes)
+        )
         trend, usual, pull = (term.clip(-LIMIT / 2, LIMIT / 2) for term in (trend, usual, pull))
         day = today.mean().scaled(level, spread).values
-        return cls(level, spread, last, trend, day, usual, pull, cycle, cycle_now, yesterday, summary)
+        return cls(level, spread, last, trend, day, usual, pull, cycle, cycle_now, yesterday, summary, recent)
 
 
 def calendar(layout: Layout, clock: Tensor) -> Tensor:
@@ -115,6 +128,12 @@ def _course(past: Series, scales: Mapping[str, Scale], spans: int) -> list[Tenso
     unusual = ((level - usual_level) / (2 * usual_spread)).map("tanh") * 2
     missing = 1 - concat([means.mask.select([0], -2), means.mask.mean(-2)], -2)
     return [means.values, missing, unusual, (spread / usual_spread).map("log").map("tanh")]
+
+
+def _changes(past: Series, steps: int, spread: Operand) -> Tensor:
+    steps = min(steps, past.steps - 1)
+    later, earlier = past.at(range(-steps, 0)), past.at(range(-steps - 1, -1))
+    return (later.values - earlier.values) * later.mask * earlier.mask * 4 / spread
 
 
 def _departures(past: Series, scales: Mapping[str, Scale], period: int) -> Tensor:

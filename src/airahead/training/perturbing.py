@@ -79,9 +79,10 @@ class Perturbation:
 
         if "weather" in batch:
             keep("weather", ~chance(0.5) & ~chance(0.04, len(self.weather)) & steps_kept(self.leads, 0.1))
+        alone = chance(0.1)
         for name in ("neighbours", "peers"):
             if name in batch:
-                keep(name, ~chance(0.1))
+                keep(name, ~alone)
         if "window" in batch:
             from_afar = np.array([describe(name).role == "weather" or name.startswith(OUTDOOR) for name in self.inputs])
             spared = np.isin(self.inputs, self.targets)
