@@ -13,7 +13,7 @@ from airahead.data.panel import Panel
 from airahead.data.wording import listed
 from airahead.report.findings import Figure, Findings, Matrix, Section, Table
 from airahead.report.plots import Axis, bars, dots, plot
-from airahead.report.wording import counted, fixed
+from airahead.report.wording import comparison, counted, fixed
 from airahead.scores.correlations import correlation_matrix
 from airahead.studies.beijing import (
     BEIJING,
@@ -37,6 +37,7 @@ _TEST_FROM = "2016-05-12T20:00"
 _STATION = STATIONS[0]
 _MEASURES = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 _PATIENCE = 50
+_NEAR = 1.05
 
 
 class _Cell(NamedTuple):
@@ -174,16 +175,19 @@ def _notes(its: Outcome) -> list[str]:
         "The paper does not give its plain CNN, nor its threshold for inputs. Here the CNN is the hybrid's "
         "convolutions, and inputs correlate with PM2.5 by 0.1 or more. Training stops on 15 % of its period, held back."
     ]
-    if its.failure:
+    if (rmse := its.score("rmse")) is None:
         return notes
     theirs = _PUBLISHED[_PROPOSED]
     implied = 1 - theirs["rmse"] ** 2 / float(np.nanvar(its.cases["observed"].to_numpy()))
+    verdict = "does not reproduce" if rmse > _NEAR * theirs["rmse"] else "reproduces"
     return [
+        f"The paper's RMSE {verdict}: ours under its protocol is {comparison(1 - rmse / theirs['rmse'])}. Its figure "
+        f"is the best of {len(_PAPER.cells)} single runs, chosen on the test period, and lies well below the others "
+        "that it quotes.",
         f"Its protocol scores {fixed(its.score('cases'))} hours, on which persistence has RMSE "
         f"{fixed(its.persistence.score('rmse'), 2)}.",
         f"On those hours the paper's RMSE of {theirs['rmse']} means an R² of {implied:.3f}, where it prints "
         f"{theirs['r2']}. The root of that R², as a correlation would be, is {sqrt(max(implied, 0)):.3f}.",
-        f"The paper's headline is the best of {len(_PAPER.cells)} single runs, chosen on the test period.",
         *notes,
     ]
 
