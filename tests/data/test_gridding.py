@@ -81,3 +81,17 @@ def test_a_pace_that_does_not_divide_the_step_leaves_no_gaps():
 def test_a_step_must_be_whole_minutes_that_divide_a_day(step):
     with pytest.raises(InputError, match="--step"):
         parse_step(step)
+
+
+@pytest.mark.parametrize(("clock", "hours"), [("Europe/Rome", {0, 6, 12, 18}), ("UTC", {1, 2, 7, 8, 13, 14, 19, 20})])
+def test_longer_steps_keep_to_the_clock_of_the_stamps_through_a_change(clock, hours):
+    data = frame(6 * HOUR, datetime(2024, 3, 20), pm25=range(80))
+    panel = grid(read(data, timezone="Europe/Rome", stamps_zone=clock), 6 * HOUR)
+    assert panel.values.ravel().tolist() == list(range(80))
+    assert set(panel.timeline.local(panel.timeline.at(range(80))).dt.hour()) == hours
+
+
+def test_a_few_stamps_out_of_phase_do_not_move_the_steps():
+    hourly = frame(start=START.replace(tzinfo=UTC), pm25=range(100))
+    stray = frame(start=START.replace(tzinfo=UTC) - 50.5 * HOUR, station="B", pm25=[1, 2])
+    assert grid(read(hourly, stray, timezone="Asia/Kolkata"), HOUR).timeline.start.minute == 0

@@ -129,3 +129,8 @@ def test_a_model_trained_until_the_start_of_the_test_is_taken_even_within_a_step
 def test_a_test_period_that_does_not_fit_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         airahead.backtest(frame(pm25=wave(200)), "persistence", **options)
+
+
+def test_a_short_horizon_is_scored_at_every_time_of_day():
+    tested = airahead.backtest(frame(pm25=wave(200)), "persistence", test_from="2024-01-05", horizon="2h")
+    assert tested.table["time"].dt.hour().n_unique() == 24

@@ -157,6 +157,8 @@ def test_at_forecasts_only_those_stations(network):
         (frame(pm25=wave(99)), {"at": "B"}, "no station B. Choose --at from A"),
         (frame(pm25=wave(99)), {"horizon": "8d"}, "at most 7d"),
         (frame(pm25=wave(99)), {"step": "5min"}, "every 1h, too seldom for a step of 5min"),
+        (frame(72 * HOUR, pm25=wave(99)), {}, "every 72h, too seldom.*most days"),
+        ([frame(pm25=wave(99)), frame(start=datetime(1970, 1, 1), pm25=wave(48))], {}, "leap from 1970-01-02 23:00"),
         (frame(temperature=wave(99)), {}, "no pollutant.*--targets"),
     ],
 )

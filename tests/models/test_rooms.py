@@ -72,3 +72,13 @@ def test_auto_forecasts_a_room_that_logs_every_three_seconds():
     assert (forecast.timeline.step, forecast.leads) == (timedelta(minutes=1), 20)
     assert set(forecast.variables) == {"pm25", "co2", "iaq"}
     assert_sound(forecast.table)
+
+
+def test_an_outdoor_hour_that_begins_at_half_past_is_known_at_half_past():
+    late = frame(start=START + 2 * QUARTER, station="Airport", temperature=np.arange(400) % 30)
+    np.testing.assert_array_equal(inputs_of_the_room(read(ROOM, STREET, late))["outdoor:temperature"][4:6], [np.nan, 0])
+
+
+def test_outdoor_readings_that_have_stopped_are_named():
+    model = airahead.train([ROOM, STREET], "ridge", horizon="30min")
+    assert any("reads outdoor:pm25 too" in note for note in airahead.forecast([ROOM, STREET[:300]], model).notes)

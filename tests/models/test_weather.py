@@ -55,3 +55,33 @@ def test_a_model_learns_from_issued_runs_where_the_readings_have_no_weather():
     runs = pl.concat(run(hour - 1, WIND[hour : hour + 18], hour) for hour in range(0, HOURS, 6))
     options = {"horizon": "12h", "settings": {"members": 1, "steps": 500}}
     assert airahead.backtest(DATA.drop("wind_speed"), weather=runs, **options, **TEST).relative_mae < 0.4
+
+
+def test_a_station_without_weather_takes_the_nearest_weather_stations():
+    frames = [
+        DATA.drop("wind_speed"),
+        *(frame(station=name, wind_speed=WIND + more) for name, more in (("M", 0), ("N", 9))),
+    ]
+    stations = pl.DataFrame({"station": ["A", "M", "N"], "latitude": [50.0, 50.1, 50.9], "longitude": 8.0})
+    borrowed = airahead.forecast(frames, "ridge", stations=stations).table
+    assert_frame_equal(borrowed, airahead.forecast(DATA, "ridge").table, rel_tol=1e-4)
+
+
+def test_a_later_run_for_another_site_does_not_change_an_earlier_forecast(model):
+    early = run(1199, [7] * 12, 1200).with_columns(station=pl.lit("City"))
+    late = run(1300, [1] * 12, 1301).with_columns(station=pl.lit("A"))
+    blind, first, second = (
+        airahead.backtest(DATA, model, weather=runs, **TEST).mean[0] for runs in (None, early, pl.concat([early, late]))
+    )
+    np.testing.assert_array_equal(first, second)
+    assert (first != blind).all()
+
+
+def test_rows_issued_after_their_time_teach_nothing():
+    afterwards = frame(humidity=WIND * 10).drop("station").with_columns(issued=pl.lit(START + HOURS * HOUR))
+    assert list(airahead.train(DATA, "ridge", weather=afterwards, horizon="2h").layout.weather) == ["wind_speed"]
+
+
+def test_a_rooms_weather_is_that_outside_it():
+    frames = [frame(station="Den", co2=WIND * 100 + 400, temperature=[21] * HOURS), frame(temperature=[5] * HOURS)]
+    assert airahead.train(frames, "ridge", horizon="2h").layout.weather["temperature"][0] == 5

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 
 import polars as pl
 
-from airahead.data.cadence import parse_step
+from airahead.data.cadence import check_clock, parse_step
 from airahead.data.durations import parse_duration
 from airahead.data.readings import Readings
 from airahead.data.variables import OUTDOOR
@@ -84,6 +84,7 @@ class Job:
             check_installed(found.with_settings(options.settings))
         reading = {name: value for name, value in given.items() if name in DataArguments.__annotations__}
         readings = readings_of(data, reading, found.timezone if isinstance(found, Forecaster) else None)
+        check_clock(readings)
         targets, inputs = (_variables(given, key, readings) for key in ("targets", "inputs"))
         at = tuple(_names(given["at"], readings.stations, "at")) if "at" in given else None
         weather = None

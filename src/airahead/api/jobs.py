@@ -14,8 +14,8 @@ from airahead.evaluation.backtesting import replay
 from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
 from airahead.io.reading import Data
-from airahead.models.application import forecast_latest
 from airahead.models.forecaster import Forecaster
+from airahead.models.latest import forecast_latest
 from airahead.progress import Progress, silent
 from airahead.training.fitting import fit
 
@@ -82,7 +82,7 @@ def backtest(
     progress: Progress = silent,
     **arguments: Unpack[ModelArguments],
 ) -> Backtest:
-    """Train on what came before `test_from`, then forecast from there on, `every` so often (default: daily)."""
+    """Train on what came before `test_from`, then forecast from there on, `every` so often."""
     spacing = None if every is None else parse_duration(every, "--every")
     job = _read_job(data, model, arguments, progress)
     start = job.readings.moment(test_from, "--test-from")

@@ -157,7 +157,9 @@ def forecast(
 def backtest(
     data: Data,
     test_from: Annotated[str, typer.Option(metavar="TIME", help="Nothing from this time on is trained on.")],
-    every: Annotated[str | None, typer.Option(metavar="SPAN", help="The time between origins. Default: 24h.")] = None,
+    every: Annotated[
+        str | None, typer.Option(metavar="SPAN", help="Between origins. Default: 24h, or the horizon if shorter.")
+    ] = None,
     observed_weather: Annotated[
         bool, typer.Option("--observed-weather", help="Use the weather that came as its forecast: an upper bound.")
     ] = False,

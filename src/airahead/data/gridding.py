@@ -1,13 +1,14 @@
 """Readings to Panel. A step's value depends on nothing after that step."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
 
 from airahead.data.cadence import GAP
-from airahead.data.durations import DAY, MICROSECOND, format_duration
+from airahead.data.durations import HOUR, MICROSECOND, format_duration
 from airahead.data.panel import Panel
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
@@ -18,13 +19,19 @@ MAX_CELLS = 1_000_000_000
 
 _DRIFT = 0.1
 _GAPS_REMEMBERED = 15
-_STAMPS_FOR_PHASE = 24
+_STAMPS_FOR_PHASE = 10_000
+_SHARE_IN_PHASE = 0.7
 
 
-def grid(readings: Readings, step: timedelta, variables: Sequence[str] | None = None) -> Panel:
-    """Means over each step that readings cover to 75 %; vector means for wind direction and sums for rain."""
+def grid(
+    readings: Readings, step: timedelta, variables: Sequence[str] | None = None, stamps: pl.Series | None = None
+) -> Panel:
+    """Means over each step that readings cover to 75 %; vector means for wind direction and sums for rain.
+
+    Steps begin when most of `stamps` do, by default the readings' own; else on the local clock's round times.
+    """
     variables = tuple(readings.variables if variables is None else variables)
-    timeline = _timeline(readings, step)
+    timeline = _timeline(readings, step, readings.table["time"] if stamps is None else stamps)
     steps = int(timeline.indices(readings.table.select(pl.col("time").max()).to_series())[0]) + 1
     shape = (steps, len(readings.stations), len(variables))
     if np.prod(shape, dtype=float) > MAX_CELLS:
@@ -44,18 +51,29 @@ def grid(readings: Readings, step: timedelta, variables: Sequence[str] | None = 
     return Panel(values, timeline, readings.stations, variables)
 
 
-def _timeline(readings: Readings, step: timedelta) -> Timeline:
-    """Steps begin on the local clock's round times, unless the first stamps all keep to other ones."""
-    times = readings.table["time"]
-    first: datetime = times.bottom_k(1)[0]
+def _timeline(readings: Readings, step: timedelta, stamps: pl.Series) -> Timeline:
+    first: datetime = readings.table.select(pl.col("time").min()).item()
     timeline = Timeline(first, step, readings.timezone)
-    if step == DAY and timeline.by_local_days:
+    if timeline.follows_clock:
         return timeline.shifted(0)
-    opening = times.filter(times < first + _STAMPS_FOR_PHASE * step).unique()
-    if len(opening) > 1 and ((opening - first).dt.total_microseconds() % (step // MICROSECOND) == 0).all():
-        return timeline
+    stamps = stamps.sample(min(len(stamps), _STAMPS_FOR_PHASE), seed=0)
+    (share, phase), (local_share, local_phase) = (_phase(times, step) for times in (stamps, timeline.local(stamps)))
+    if max(share, local_share) < _SHARE_IN_PHASE:
+        local_phase = timedelta(0)
+    elif (share, not phase) > (local_share, not local_phase):
+        return replace(timeline, start=first - (first.replace(tzinfo=None) - datetime.min - phase) % step)
+    following = replace(timeline, local_phase=local_phase)
+    if step > HOUR and following.follows_clock:
+        return following.shifted(0)
+    # A clock change leaves steps of up to an hour as they are.
     local: datetime = timeline.local(pl.Series([first]))[0]
-    return Timeline(first - (local - datetime.min) % step, step, readings.timezone)
+    return replace(timeline, start=first - (local - datetime.min - local_phase) % step)
+
+
+def _phase(times: pl.Series, step: timedelta) -> tuple[float, timedelta]:
+    """The share of these times that lie the commonest length after a multiple of the step, and that length."""
+    phases, counts = np.unique(times.dt.epoch("us").to_numpy() % (step // MICROSECOND), return_counts=True)
+    return (counts.max() / len(times), int(phases[counts.argmax()]) * MICROSECOND) if len(times) > 1 else (0, step)
 
 
 def aggregate(table: pl.DataFrame, step: timedelta) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Readings: every measurement as one row of a long table, in one unit per variable."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -75,10 +76,10 @@ class Readings:
         """A time that a user gave, typed like the readings' own. Without an offset it is on the local clock."""
         try:
             time = datetime.fromisoformat(str(value).strip())
-        except ValueError:
+            if self.zoned:
+                return time.replace(tzinfo=time.tzinfo or ZoneInfo(self.timezone or "UTC")).astimezone(UTC)
+        except (ValueError, OverflowError):
             raise InputError(f"{option} {value}: not a time. Write it like 2016-03-21 or 2016-03-21T08:00.") from None
-        if self.zoned:
-            return time.replace(tzinfo=time.tzinfo or ZoneInfo(self.timezone or "UTC")).astimezone(UTC)
         if time.tzinfo is not None:
             raise InputError(
                 f"{option} {value}: has an offset, but the stamps in {self.source} have no zone. "
@@ -88,6 +89,12 @@ class Readings:
 
     def spell(self, time: datetime) -> str:
         return Timeline(time, HOUR, self.timezone).spell(0)
+
+    def stamps(self, variables: Collection[str], stations: Collection[str] | None = None) -> pl.Series:
+        """The time of each reading of these variables."""
+        at = [] if stations is None else [pl.col("station").is_in([name for name in self.stations if name in stations])]
+        of = pl.col("variable").is_in([name for name in self.variables if name in variables])
+        return self.table.lazy().filter(of, *at).select("time").collect().to_series()
 
     def before(self, time: datetime) -> "Readings":
         return replace(self, table=self.table.filter(pl.col("time") < time))

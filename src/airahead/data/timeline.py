@@ -17,6 +17,8 @@ class Timeline:
     start: datetime
     step: timedelta
     timezone: str | None = None
+    local_phase: timedelta | None = None
+    """Given where shorter steps follow the local clock too: how long after its round times they begin."""
 
     @property
     def has_calendar(self) -> bool:
@@ -30,12 +32,12 @@ class Timeline:
     def at(self, indices: ArrayLike) -> pl.Series:
         """The start of each of these steps, typed like `Readings.table["time"]`. Any integer is an index."""
         offsets = pl.Series("time", np.asarray(indices, np.int64) * np.timedelta64(self.step, "us"))
-        if not self.by_local_days:
+        if not self.follows_clock:
             return (offsets + self.start).alias("time")
-        midnights = offsets + self._local_start
-        # Where the clocks jump at midnight, the day starts an hour later.
+        starts = offsets + self._local_start
+        # Where the clocks jump over its start, a step starts an hour later.
         first, second = (
-            (midnights + shift).dt.replace_time_zone(self.timezone, ambiguous="earliest", non_existent="null")
+            (starts + shift).dt.replace_time_zone(self.timezone, ambiguous="earliest", non_existent="null")
             for shift in (timedelta(0), HOUR)
         )
         return first.fill_null(second).dt.convert_time_zone("UTC").alias("time")
@@ -46,7 +48,7 @@ class Timeline:
 
     def indices(self, times: pl.Series) -> NDArray[np.int64]:
         """The step that each time falls in."""
-        elapsed = self.local(times) - self._local_start if self.by_local_days else times - self.start
+        elapsed = self.local(times) - self._local_start if self.follows_clock else times - self.start
         return (elapsed.dt.total_microseconds() // (self.step // MICROSECOND)).to_numpy()
 
     def index(self, time: datetime) -> int:
@@ -67,10 +69,11 @@ class Timeline:
         return replace(self, start=self.time(steps))
 
     @property
-    def by_local_days(self) -> bool:
-        return self.step == DAY and self.timezone is not None and self.start.tzinfo is not None
+    def follows_clock(self) -> bool:
+        is_local = self.step == DAY or self.local_phase is not None
+        return is_local and self.timezone is not None and self.start.tzinfo is not None
 
     @property
     def _local_start(self) -> datetime:
-        start: datetime = self.local(pl.Series([self.start])).dt.truncate("1d")[0]
-        return start
+        start: datetime = self.local(pl.Series([self.start]))[0]
+        return start - (start - datetime.min - (self.local_phase or timedelta(0))) % self.step

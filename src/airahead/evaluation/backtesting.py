@@ -10,7 +10,7 @@ from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
 from airahead.evaluation.results import Backtest, WeatherSource
-from airahead.models.application import Application, weather_notes
+from airahead.models.application import Application
 from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.options import DEFAULT_HORIZON, ModelOptions
@@ -56,7 +56,7 @@ def replay(
             "Give a longer --every or a later --test-from."
         )
 
-    notes = list(applied.notes)
+    notes = [*applied.notes, *applied.input_notes(int(origins[0]), len(measured))]
     source: WeatherSource = "none"
     runs = None
     if model.reads_weather and observed_weather:
@@ -66,7 +66,7 @@ def replay(
     elif model.reads_weather and weather is not None:
         source, runs = "forecast", applied.issued_weather(weather)
     if observed_weather or weather is not None:
-        notes += weather_notes(model, runs, origins, applied.leads)
+        notes += applied.weather_notes(runs, origins, weather)
     mean, quantiles = applied.predict(origins, runs, progress)
     result = Backtest(measured, origins, mean, quantiles, applied.dependence, model.name, source, tuple(notes))
     if np.isnan(mean + result.observed).all():
@@ -111,4 +111,6 @@ def _origins(
         )
     # A step that straddles `test_from` was partly fitted on, so the test begins with the next.
     first = timeline.index(test_from - timedelta.resolution)
-    return np.arange(first, last - leads + 1, timeline.steps_per_day if every is None else every // timeline.step)
+    # Daily origins would score a short horizon at one time of day only.
+    spacing = min(timeline.steps_per_day, leads) if every is None else every // timeline.step
+    return np.arange(first, last - leads + 1, spacing)

@@ -144,8 +144,8 @@ def _lengthened(history: History, whole: Cases) -> History:
 def _padded_runs(runs: Runs | None, whole: Runs | None) -> Runs | None:
     if runs is None or whole is None:
         return runs
-    by_origin = _padded(runs.first_row, whole.first_row, 0), _padded(runs.age, whole.age, 0)
-    return Runs(_padded(runs.values, whole.values, 0, 1), *by_origin, runs.site)
+    indices = (_padded(part, like, 0) for part, like in zip(runs[1:], whole[1:], strict=True))
+    return Runs(_padded(runs.values, whole.values, 0, 1), *indices)
 
 
 def _padded(array: Array, like: Array, *axes: int) -> Array:

@@ -9,7 +9,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from airahead.data.dependence import Dependence
-from airahead.data.durations import DAY, MICROSECOND
 from airahead.data.forecasts import RECENT_DAYS, Forecast, forecast_table
 from airahead.data.panel import Floats, Panel
 from airahead.data.variables import glossary_order
@@ -59,9 +58,8 @@ class Backtest:
             raise InputError(f"Scores cannot be split by {', '.join(unknown)}. Choose from lead, day and station.")
         if not by:
             return self._overall
-        step = self.measured.timeline.step
-        lead = ((pl.col("time") - pl.col("origin")).dt.total_microseconds() / (step // MICROSECOND)).round()
-        splits = {"lead": lead.cast(pl.Int32), "day": (lead / (DAY // step)).ceil().cast(pl.Int32)}
+        lead = pl.int_range(pl.len(), dtype=pl.Int32) % self.mean.shape[2]
+        splits = {"lead": lead + 1, "day": lead // self.measured.timeline.steps_per_day + 1}
         return self._score(self.cases.with_columns(**{name: splits[name] for name in by if name in splits}), *by)
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from airahead.data.cadence import cadences, default_step
+from airahead.data.cadence import cadences, check_clock, default_step
 from airahead.data.durations import format_duration
 from airahead.data.gridding import grid
 from airahead.data.readings import Readings
@@ -27,6 +27,7 @@ class Summary:
 
     @classmethod
     def of(cls, readings: Readings, step: timedelta | None = None) -> "Summary":
+        check_clock(readings)
         targets = [name for name in readings.variables if describe(name).is_concentration] or readings.variables
         step = step or default_step(readings, cadences(readings), targets)
         time, value = pl.col("time"), pl.col("value")

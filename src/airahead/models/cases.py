@@ -73,6 +73,6 @@ class Cases(NamedTuple):
             batch["weather"] = batch["weather_mask"] = xp.zeros((len(origins), *shapes["weather"]), np.float32)
             for name, runs in (("weather", self.weather), ("hindsight", self.hindsight)):
                 if runs is not None:
-                    rows = xp.where(runs.site[stations] < 0, -1, runs.first_row[origins] + runs.site[stations])
+                    rows = runs.rows[runs.run[origins], stations]
                     add(name, runs.values, rows, runs.age[origins] + 1, shapes["weather"][0])
         return batch

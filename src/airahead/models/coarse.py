@@ -6,12 +6,14 @@ from datetime import timedelta
 
 import polars as pl
 
-from airahead.data.cadence import own_step, too_coarse
-from airahead.data.durations import format_duration
+from airahead.data.cadence import too_coarse
+from airahead.data.durations import DAY, MICROSECOND, format_duration
 from airahead.data.readings import Readings
 from airahead.data.variables import describe
 from airahead.data.wording import listed
 from airahead.errors import InputError
+
+TOO_SELDOM = "Not forecast, as they are measured less often than"
 
 
 def without_coarse(
@@ -28,10 +30,12 @@ def without_coarse(
         return readings
     table = readings.table.join(coarse, on=("station", "variable"), how="anti", maintain_order="left")
     if table.filter(variable.is_in(targets)).is_empty():
+        pace = format_duration(coarse.select(pl.col("usual").min()).item() * MICROSECOND)
+        way_out = way_out if step < DAY else "A forecast needs a reading on most days."
         raise InputError(
-            f"{readings.source}: readings come every {format_duration(own_step(coarse))}, too seldom for a step of "
+            f"{readings.source}: readings come every {pace}, too seldom for a step of "
             f"{format_duration(step)}. {way_out}"
         )
     names = listed([f"{station} {name}" for station, name in coarse.select("station", "variable").iter_rows()])
-    note = f"Not forecast, as they are measured less often than every {format_duration(step)}: {names}."
+    note = f"{TOO_SELDOM} every {format_duration(step)}: {names}."
     return replace(readings, table=table, notes=(*readings.notes, note))

@@ -1,61 +1,81 @@
-"""A room's outside: outdoor pollutants and weather as further inputs, each known only once its interval has ended."""
+"""What a station takes from others: a room its outdoor air and weather, an outdoor station the weather it lacks.
 
-from collections.abc import Mapping
+Each such value is known only once its own interval has ended, and is held until the next.
+"""
+
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from airahead.data.cadence import own_step
 from airahead.data.gridding import grid
-from airahead.data.panel import Panel
+from airahead.data.panel import Floats, Panel
 from airahead.data.readings import Readings
 from airahead.data.stations import Station
-from airahead.data.variables import OUTDOOR
+from airahead.data.variables import OUTDOOR, describe
 from airahead.models.surroundings import measured_mean, nearest
 
 
-def outside_steps(readings: Readings, cadences: pl.DataFrame, step: timedelta) -> dict[str, timedelta]:
-    """Each input that outdoor stations could give these readings' rooms, and the step at which it comes."""
-    if not readings.rooms:
-        return {}
+def outside_steps(
+    readings: Readings, cadences: pl.DataFrame, step: timedelta, forecast: Collection[str]
+) -> dict[str, timedelta]:
+    """Each input that the `forecast` stations could take from others, and the step at which it comes."""
     outdoors = cadences.filter(~pl.col("station").is_in(readings.rooms)).sort("variable")
-    by_variable = outdoors.group_by("variable", maintain_order=True)
-    return {f"{OUTDOOR}{name}": max(own_step(series), step) for (name,), series in by_variable}
+    in_the_open, steps = set(forecast).difference(readings.rooms), {}
+    for (name,), series in outdoors.group_by("variable", maintain_order=True):
+        if len(in_the_open) < len(forecast):
+            steps[f"{OUTDOOR}{name}"] = max(own_step(series), step)
+        if describe(str(name)).role == "weather" and in_the_open.difference(series["station"]):
+            steps[str(name)] = max(own_step(series), step)
+    return steps
 
 
 def with_outside(
     panel: Panel, readings: Readings, judged: Readings, places: Mapping[str, Station], steps: Mapping[str, timedelta]
 ) -> Panel:
-    """Fill the rooms' columns of these inputs. Who measures what is told from `judged` alone."""
-    rooms = [places[name] for name in panel.stations if places[name].kind == "indoor"]
-    outdoors = pl.col("station").is_in([name for name in readings.stations if places[name].kind == "outdoor"])
-    if not steps or not rooms or (table := readings.table.filter(outdoors)).is_empty():
+    """Fill these inputs' columns. Who measures what, and when, is told from `judged` alone."""
+    if not steps:
         return panel
-    measures = judged.table.filter(outdoors).select(pl.col("station", "variable").cast(pl.String)).unique()
+    measures = judged.table.select("station", "variable").unique().cast(pl.String).sort("station")
     ends = panel.timeline.at(np.arange(len(panel)) + 1)
-    values = panel.values.copy()
-    for step in sorted(set(steps.values())):
-        names = [name.removeprefix(OUTDOOR) for name in steps if steps[name] == step]
-        outer = grid(replace(readings, table=table), step, names)
+    by_station = readings.table.partition_by("station", as_dict=True)
+
+    @cache
+    def known(stations: tuple[str, ...], variable: str, step: timedelta) -> Floats:
+        if len(stations) > 1:
+            return measured_mean(np.stack([known((station,), variable, step) for station in stations]))
+        # A direction is weighted by the speed.
+        table = by_station[stations].filter(pl.col("variable").cast(pl.String).is_in([variable, "wind_speed"]))
+        outer = grid(replace(readings, table=table), step, [variable], judged.stamps([variable], stations))
         finished = outer.timeline.indices(ends) - 1
-        known = np.flatnonzero((finished >= 0) & (finished < len(outer)))
-        for column, name in enumerate(names):
-            candidates = [places[station] for station in sorted(measures.filter(variable=name)["station"])]
-            for room in rooms:
-                rows = [outer.stations.index(station) for station in _informants(room, candidates, name)]
-                mean = measured_mean(outer.values[:, rows, column].T)
-                at = known, panel.stations.index(room.name), panel.variables.index(f"{OUTDOOR}{name}")
-                values[at] = mean[finished[known]]
+        held: Floats = np.pad(outer.values.ravel(), 1, constant_values=np.nan)[finished.clip(-1, len(outer)) + 1]
+        return held
+
+    values = panel.values.copy()
+    for name, step in steps.items():
+        variable, kind = name.removeprefix(OUTDOOR), "indoor" if name.startswith(OUTDOOR) else "outdoor"
+        sources = [places[at] for at in measures.filter(variable=variable)["station"] if places[at].kind == "outdoor"]
+        takers = [places[at] for at in panel.stations if places[at].kind == kind and places[at] not in sources]
+        for station, informants in _informants(takers, sources).items():
+            column = values[:, panel.stations.index(station), panel.variables.index(name)]
+            # Angles have no plain mean.
+            taken = known(informants[:1] if variable == "wind_direction" else informants, variable, step)
+            np.copyto(column, taken, where=np.isnan(column))
     return replace(panel, values=values)
 
 
-def _informants(room: Station, candidates: list[Station], variable: str) -> list[str]:
-    """The room's own outdoor station if it measures this, else the nearest that does, else all that are unplaced."""
-    if any(place.name == room.outdoor_station for place in candidates):
-        return [str(room.outdoor_station)]
-    if closest := nearest([room], candidates).get(room.name):
-        return [closest[0]]
-    names = [place.name for place in candidates if room.latitude is None or place.latitude is None]
-    return names[:1] if variable == "wind_direction" else names  # Angles have no plain mean.
+def _informants(takers: list[Station], sources: list[Station]) -> dict[str, tuple[str, ...]]:
+    """A room's own outdoor station, else the nearest source, else all whose distance is unknown."""
+    closest, names = nearest(takers, sources), tuple(place.name for place in sources)
+    unplaced = tuple(place.name for place in sources if place.latitude is None)
+
+    def informants(taker: Station) -> tuple[str, ...]:
+        if taker.outdoor_station is not None and taker.outdoor_station in names:
+            return (taker.outdoor_station,)
+        return closest.get(taker.name, ())[:1] or (names if taker.latitude is None else unplaced)
+
+    return {taker.name: found for taker in takers if (found := informants(taker))}

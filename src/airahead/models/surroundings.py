@@ -61,11 +61,6 @@ class Surroundings:
             row[: len(names)] = [position.get(name, -1) for name in names]
         return rows
 
-    def outside(self, station: str) -> str | None:
-        """The station whose weather is this one's: itself, unless it is a room."""
-        place = self.places[station]
-        return station if place.kind == "outdoor" else place.outdoor_station
-
     def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
         """`[station, time, variable]` to the mean of what each station's neighbours measured at each time."""
         return np.stack([measured_mean(by_station[row[row >= 0]]) for row in self.rows(stations, NEIGHBOURS)])

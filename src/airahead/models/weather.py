@@ -1,6 +1,6 @@
 """Weather for the hours ahead, laid out so that an origin can reach only what was issued by then."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -8,58 +8,73 @@ import numpy as np
 import polars as pl
 
 from airahead.data.cadence import GAP
-from airahead.data.durations import HOUR, MICROSECOND
+from airahead.data.durations import DAY, MICROSECOND
 from airahead.data.gridding import MAX_CELLS, aggregate
 from airahead.data.panel import Panel
+from airahead.data.stations import Station
+from airahead.data.variables import OUTDOOR
+from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.graph.backends import Array
-from airahead.models.surroundings import Surroundings
+from airahead.models.surroundings import Surroundings, nearest
 
-_LONGEST_HOLD = 6 * HOUR
+_LONGEST_HOLD = DAY
 _OLDEST_DAYS = 7
 
 
 class Runs(NamedTuple):
     values: Array
     """`[run and site, step, variable]`: each run's sites, one after another."""
-    first_row: Array
-    """`[origin]`: where the newest run that the origin may see begins in `values`."""
+    rows: Array
+    """`[run, station]`: the row of `values` that serves the station, or -1."""
+    run: Array
+    """`[origin]`: the newest run that the origin may see."""
     age: Array
     """`[origin]`: the origin's own step within that run."""
-    site: Array
-    """`[station]`: its row within a run, or -1 without weather."""
 
     def covers(self, origins: Array, leads: int) -> Array:
-        """For each origin, whether any station has any weather for its leads."""
-        sites = np.unique(self.site[self.site >= 0])
-        spans = zip(self.first_row[origins], self.age[origins] + 1, strict=True)
-        return np.array([not np.isnan(self.values[row + sites, first : first + leads]).all() for row, first in spans])
+        """`[origin, station]`: whether there is any weather for the leads."""
+        spans = zip(self.rows[self.run[origins]], self.age[origins] + 1, strict=True)
+        return np.array([(rows >= 0) & ~np.isnan(self.values[rows, at : at + leads]).all((1, 2)) for rows, at in spans])
 
 
 def observed_runs(panel: Panel, variables: Sequence[str], surroundings: Surroundings) -> Runs:
-    """The weather that really came, as one endless run."""
-    position: dict[str | None, int] = {name: rank for rank, name in enumerate(panel.stations)}
-    site = np.array([position.get(surroundings.outside(name), -1) for name in panel.stations])
-    values = np.ascontiguousarray(panel.select(variables).values.swapaxes(0, 1))
-    return Runs(values, np.zeros(len(panel), int), np.arange(len(panel)), site)
+    """The weather that really came, as one endless run. A room's is that outside it."""
+    values = panel.select(variables).values
+    if rooms := [rank for rank, name in enumerate(panel.stations) if surroundings.places[name].kind == "indoor"]:
+        values[:, rooms] = panel.select([OUTDOOR + name for name in variables]).values[:, rooms]
+    rows = np.arange(len(panel.stations))[None]
+    return Runs(np.ascontiguousarray(values.swapaxes(0, 1)), rows, np.zeros(len(panel), int), np.arange(len(panel)))
 
 
 def issued_runs(
-    table: pl.DataFrame, panel: Panel, variables: Sequence[str], leads: int, surroundings: Surroundings
+    table: pl.DataFrame,
+    panel: Panel,
+    variables: Sequence[str],
+    leads: int,
+    monitors: Collection[str],
+    located: Mapping[str, Station],
 ) -> Runs:
-    """A table of `issued, time, station, variable, value`. Older runs fill in what a newer one lacks."""
-    timeline = panel.timeline
-    sites, site = _sites(table, panel.stations, surroundings)
-    table = table.with_columns(
-        site=pl.col("station").fill_null("").replace_strict(sites, range(len(sites)), default=None)
-    ).filter(pl.col("site").is_not_null(), pl.col("variable").is_in(variables))
-    table = table.filter(pl.col("issued") <= timeline.time(len(panel) - 1))
-    issues = table["issued"].unique().sort()
+    """A table of `issued, time, station, variable, value`. Older runs fill in what a newer one lacks.
+
+    `monitors` are the outdoor stations that the model learned to forecast; `located` has any station or site.
+    """
+    timeline, origins = panel.timeline, np.arange(len(panel))
+    table = table.with_columns(pl.col("station").fill_null(""))
+    sites = sorted(table["station"].unique())
+    stations = [located.get(name, Station(name)) for name in panel.stations]
+    if not any(site is not None for site in _serving(sites, stations, located, monitors)):
+        raise InputError(
+            f"--weather: none of its stations ({listed(sites, 5)}) is in the readings. Use the same names, give "
+            "coordinates in --stations, or leave out the station column to give one forecast for all."
+        )
+    table = table.filter(pl.col("variable").is_in(variables), pl.col("issued") <= timeline.time(len(panel) - 1))
+    issues = table.group_by("issued").agg(pl.col("station").unique()).sort("issued")
     # Run 0 is empty, for the origins before the first issue.
-    first_origin = np.concatenate([[0], timeline.indices(issues - MICROSECOND) + 1])
+    first_origin = np.concatenate([[0], timeline.indices(issues["issued"] - MICROSECOND) + 1])
+    site = pl.col("station").replace_strict(sites, range(len(sites)), return_dtype=pl.Int64)
     table = table.with_columns(
-        station=pl.col("issued").rank("dense").cast(pl.Int64) * len(sites) + pl.col("site"),
-        index=timeline.indices(table["time"]),
+        station=pl.col("issued").rank("dense").cast(pl.Int64) * len(sites) + site, index=timeline.indices(table["time"])
     )
     table = _on_steps(table.sort("station", "variable", "time"), timeline.step)
     row = table["station"].to_numpy()
@@ -72,27 +87,35 @@ def issued_runs(
     values = runs.reshape(-1, *shape[2:])
     column = table["variable"].replace_strict(variables, range(len(variables)), return_dtype=pl.Int32).to_numpy()
     values[row[keep], ahead[keep], column[keep]] = table["value"].to_numpy()[keep]
-    for run in range(2, len(runs)):
+
+    rows, seen, serving = np.full((len(runs), len(stations)), -1), set[str](), np.empty(0, int)
+    for run, named in enumerate(issues["station"].to_list(), start=1):
         older = runs[run - 1, :, first_origin[run] - first_origin[run - 1] :]
         newer = runs[run, :, : older.shape[1]]
         np.copyto(newer, older, where=np.isnan(newer))
-    origins = np.arange(len(panel))
+        # Only the sites issued so far count, so that a later run cannot change who gets an earlier one.
+        if not seen.issuperset(named):
+            seen.update(named)
+            names = _serving(sorted(seen), stations, located, monitors)
+            serving = np.array([-1 if name is None else sites.index(name) for name in names])
+        rows[run] = np.where(serving < 0, -1, run * len(sites) + serving)
     newest = np.searchsorted(first_origin[1:], origins, side="right")
-    return Runs(values, newest * len(sites), origins - first_origin[newest], site)
+    return Runs(values, rows, newest, origins - first_origin[newest])
 
 
-def _sites(table: pl.DataFrame, stations: Sequence[str], surroundings: Surroundings) -> tuple[list[str], Array]:
-    """The table's stations, and which of them serves each of ours. A lone stranger serves the whole network."""
-    sites = sorted(table["station"].fill_null("").unique())
-    position: dict[str | None, int] = {name: rank for rank, name in enumerate(sites)}
-    shared = 0 if len(sites) == 1 and sites[0] not in stations else position.get("", -1)
-    site = np.array([position.get(name, position.get(surroundings.outside(name), shared)) for name in stations])
-    if (site < 0).all():
-        raise InputError(
-            f"--weather: none of its stations ({', '.join(sites[:5])}) is in the readings. "
-            "Use the same names, or leave out the station column to give one forecast for all."
-        )
-    return sites, site
+def _serving(
+    sites: list[str], stations: list[Station], located: Mapping[str, Station], monitors: Collection[str]
+) -> list[str | None]:
+    """Each station's site: its own, a room's outside, the one for all (""), the nearest, or a lone stranger."""
+    closest = nearest(stations, [located[name] for name in sites if name in located])
+    strangers, known = [name for name in sites if name not in monitors], set(sites)
+
+    def site(station: Station) -> str | None:
+        lone = sites if station.kind == "indoor" and len(sites) == 1 else strangers
+        choices = (station.name, station.outdoor_station, "", *closest.get(station.name, ()), *lone * (len(lone) == 1))
+        return next((name for name in choices if name in known), None)
+
+    return [site(station) for station in stations]
 
 
 def _on_steps(table: pl.DataFrame, step: timedelta) -> pl.DataFrame:

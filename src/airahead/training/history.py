@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
 from airahead.data.cadence import cadences, default_step
@@ -10,20 +9,19 @@ from airahead.data.durations import DAY, format_duration
 from airahead.data.gridding import grid
 from airahead.data.panel import Panel
 from airahead.data.readings import Readings
-from airahead.data.variables import describe
 from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.models.cases import Cases
 from airahead.models.coarse import without_coarse
-from airahead.models.layout import Layout, Scale
+from airahead.models.layout import Layout
 from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
 from airahead.models.outside import outside_steps, with_outside
 from airahead.models.surroundings import Surroundings
-from airahead.models.weather import Runs, issued_runs, observed_runs
 from airahead.training.split import Part, split
 from airahead.training.statistics import lowest_autocorrelation, scale_of, statistics_of
 from airahead.training.variables import choose_inputs, choose_targets, measured_at
+from airahead.training.weather import training_weather
 
 _FEWEST_STEPS = 24
 
@@ -48,8 +46,8 @@ class History:
         regular = without_coarse(replace(readings, notes=()), series, step, targets, "Give a longer --step, or none.")
         notes = list(regular.notes)
 
-        outside = outside_steps(readings, series, step)
-        panel = grid(regular, step, [name for name in targets if options.targets or name in regular.variables])
+        stamps = regular.stamps(targets, options.at)
+        panel = grid(regular, step, [name for name in targets if options.targets or name in regular.variables], stamps)
         targets = _with_enough_history(panel.at(options.at), leads, options, readings.source, notes)
         # What was measured after the last target is the future of a forecast from there.
         steps = int(panel.at(options.at).select(targets).measured_steps()[-1]) + 1
@@ -58,18 +56,21 @@ class History:
         target_panel = panel.at(options.at)
 
         forecast = [name for name, has in zip(panel.stations, target_panel.any_measured(0, 2), strict=True) if has]
-        outside = outside if set(forecast) & set(readings.rooms) else {}
+        outside = outside_steps(readings, series, step, forecast)
         left_out = set.intersection(*(set(member.leaves_out) for member in model.members))
         inputs = choose_inputs(measured_at(regular, forecast), outside, targets, left_out, options, readings.source)
-        outside = {name: outside[name] for name in inputs if name in outside}
-        panel = grid(regular, step, tuple(dict.fromkeys(targets + inputs))).between(0, steps)
+        # A target is never filled in from elsewhere.
+        outside = {name: outside[name] for name in inputs if name in outside and name not in targets}
+        panel = grid(regular, step, tuple(dict.fromkeys(targets + inputs)), stamps).between(0, steps)
         panel = with_outside(panel, readings, readings, surroundings.places, outside)
         measured = panel.at(forecast).any_measured(0, 1)
         inputs = tuple(name for name in inputs if measured[panel.variables.index(name)]) or targets
         panel = panel.select(tuple(dict.fromkeys(targets + inputs)))
         own = panel.at(forecast)
 
-        issued, hindsight, weather_scales = _weather(panel, targets, leads, surroundings, weather)
+        issued, hindsight, weather_scales = training_weather(
+            own, targets, leads, surroundings, readings.places, weather
+        )
         neighbours = max(len(surroundings.neighbours.get(name, ())) for name in forecast)
         layout = Layout(
             step,
@@ -121,31 +122,3 @@ def _with_enough_history(
     if short:
         notes.append(f"Not forecast, with fewer than {needed:,} steps to train on: {listed(short)}.")
     return tuple(name for name in targets if name not in short)
-
-
-def _weather(
-    panel: Panel, targets: tuple[str, ...], leads: int, surroundings: Surroundings, table: pl.DataFrame | None
-) -> tuple[Runs | None, Runs | None, dict[str, Scale]]:
-    """Forecasts that were really issued, the weather that came, and the scales of the variables in either."""
-    candidates = [name for name in panel.variables if describe(name).role == "weather" and name not in targets]
-    scales = _scales(observed_runs(panel, candidates, surroundings), candidates)
-    has_hindsight, has_issued = bool(scales), False
-    if table is not None:
-        # A few recent runs teach nothing about a variable that the readings lack.
-        past = table.filter(pl.col("time") <= panel.timeline.time(len(panel) - 1))
-        for name in sorted(past["variable"].unique()):
-            rows = past.filter(pl.col("variable") == name)
-            if len(np.unique(panel.timeline.indices(rows["time"]).clip(-1))) * 4 >= len(panel.measured_steps()):
-                scales.setdefault(name, scale_of(name, rows["value"].sort().cast(pl.Float32).to_numpy()))
-                has_issued = True
-    names = list(scales)
-    issued = issued_runs(table, panel, names, leads, surroundings) if table is not None and has_issued else None
-    # A variable that only the table has must not be read from the future of the readings.
-    hidden = [name if name in candidates else "" for name in names]
-    return issued, observed_runs(panel, hidden, surroundings) if has_hindsight else None, scales
-
-
-def _scales(runs: Runs, variables: list[str]) -> dict[str, Scale]:
-    outdoors = runs.values[np.unique(runs.site[runs.site >= 0])]
-    columns = {name: outdoors[..., rank] for rank, name in enumerate(variables)}
-    return {name: scale_of(name, values) for name, values in columns.items() if not np.isnan(values).all()}

@@ -39,14 +39,19 @@ def choose_inputs(
     options: ModelOptions,
     source: str,
 ) -> tuple[str, ...]:
-    """From what the forecast stations measure themselves, and what rooms can take from `outside`."""
+    """From what the forecast stations measure themselves, and what they can take from `outside`."""
     if options.inputs is None:
         known = [
-            name for name in (*own, *outside) if describe(name.removeprefix(OUTDOOR)).role != "other" or name in targets
+            name
+            for name in dict.fromkeys((*own, *outside))
+            if describe(name.removeprefix(OUTDOOR)).role != "other" or name in targets
         ]
         return tuple(name for name in known if name not in left_out) or targets
     # A room that does not measure a variable takes it from outside.
-    inputs = [name if name in own or OUTDOOR + name not in outside else OUTDOOR + name for name in options.inputs]
+    inputs = [
+        name if name in own or name in outside or OUTDOOR + name not in outside else OUTDOOR + name
+        for name in options.inputs
+    ]
     if unknown := [name for name in inputs if name not in own and name not in outside]:
         raise InputError(
             f"{source}: no readings of {listed(unknown)}. Choose --inputs from {listed([*own, *outside], 30)}."

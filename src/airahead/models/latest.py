@@ -1,0 +1,67 @@
+"""The forecast from the end of the readings."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import polars as pl
+
+from airahead.data.durations import DAY, HOUR, format_duration
+from airahead.data.forecasts import RECENT_DAYS, Forecast
+from airahead.data.readings import Readings
+from airahead.data.wording import listed
+from airahead.errors import InputError
+from airahead.models.application import Application, asked, present
+from airahead.models.forecaster import Forecaster
+from airahead.models.options import ModelOptions
+from airahead.progress import Progress, silent
+
+
+def forecast_latest(
+    model: Forecaster,
+    readings: Readings,
+    options: ModelOptions,
+    weather: pl.DataFrame | None = None,
+    progress: Progress = silent,
+) -> Forecast:
+    """Forecast from the last step in which a target was measured."""
+    options.check_stations(readings)
+    targets, _ = asked(model, readings, options)
+    at = [name for name in options.at or model.layout.at or readings.stations if name in readings.stations]
+    of_targets = readings.table.filter(pl.col("variable").is_in(targets), pl.col("station").is_in(at))
+    if of_targets.is_empty():
+        raise InputError(f"{readings.source}: no readings of {listed(targets)} at the stations in question. Give --at.")
+    needed = model.graph.inputs.get("window", (0,))[0] * model.layout.step + 2 * RECENT_DAYS * DAY
+    # A room's outside may report later than the room, and at another pace.
+    indoors = of_targets.filter(pl.col("station").is_in(readings.rooms)) if model.layout.step < HOUR else of_targets
+    last = (of_targets if indoors.is_empty() else indoors).select(pl.col("time").max()).item()
+    recent = readings.since(last - needed).before(last + model.layout.step)
+    applied = Application.of(model, recent, replace(options, targets=present(targets, recent), at=tuple(at)), recent)
+    measured = applied.measured
+    if not len(steps := measured.measured_steps()):
+        raise InputError(
+            f"{readings.source}: no step of {format_duration(model.layout.step)} near the end is 75 % covered by "
+            "readings. Give more of them."
+        )
+    origin = int(steps[-1])
+    notes = [*applied.notes, *applied.input_notes(origin + 1 - measured.timeline.steps_per_day, origin + 1)]
+    runs = None
+    if weather is not None:
+        runs = applied.issued_weather(weather) if model.reads_weather else None
+        notes += applied.weather_notes(runs, np.array([origin]), weather)
+    (mean,), (quantiles,) = applied.predict(np.array([origin]), runs, progress)
+
+    forecast_series = {(measured.stations[s], measured.variables[v]) for s, v in np.argwhere(~np.isnan(mean[:, 0]))}
+    known = of_targets.select("station", "variable").unique().sort("station", "variable").iter_rows()
+    if silent_series := [" ".join(series) for series in known if series not in forecast_series | applied.coarse]:
+        notes.append(f"Not forecast, with no reading in the 24 hours up to the origin: {listed(silent_series)}.")
+    timeline = measured.timeline
+    # Stamps on an unknown clock can be out by most of a day.
+    if (age := datetime.now(UTC) - timeline.time(origin + 1).replace(tzinfo=UTC)) > DAY:
+        notes.append(
+            f"The readings are old: they end at {timeline.spell(origin)}, {age.days:,} day{'s' * (age.days > 1)} "
+            "before this forecast was made. It starts from there, not from now."
+        )
+    past = measured.between(origin + 1 - RECENT_DAYS * timeline.steps_per_day, origin + 1)
+    skill = tuple(skill for skill in model.skill if skill.variable in applied.targets)
+    return Forecast(past, mean, quantiles, applied.dependence, model.name, skill, tuple(notes))
