@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,8 +25,6 @@ class Backend:
     """The array namespace."""
     scan: Callable[[Step, Any, Array], tuple[Any, Array]]
     """Carries a state along an array's first axis and stacks the outputs, as `jax.lax.scan` does."""
-    running_maximum: Callable[[Array], Array]
-    """Along the time axis of `[batch, time, channel]`."""
     batch_statistics: bool = False
     """Set in training, where batch normalisation has no stored statistics yet."""
     random: Random | None = None
@@ -44,4 +41,4 @@ def _scan(step: Step, state: Any, sequence: Array) -> tuple[Any, Array]:
     return state, np.stack(outputs)
 
 
-NUMPY = Backend(np, _scan, partial(np.maximum.accumulate, axis=1))
+NUMPY = Backend(np, _scan)

@@ -84,20 +84,22 @@ def fill(backend: Backend, x: Array, mask: Array, *, linear: bool) -> Array:
 
     A gap at either end takes the nearest reading, and a channel with none stays as it is.
     """
-    xp, steps = backend.xp, x.shape[-2]
-    time = np.arange(steps, dtype=np.int32)[:, None]
-    before = backend.running_maximum(xp.where(mask > 0, time, -1))
+    xp, time = backend.xp, np.arange(x.shape[-2], dtype=np.float32)[:, None, None]
+
+    def hold(held: Array, item: Array) -> tuple[Array, Array]:
+        held = xp.where(xp.isnan(item), held, item)
+        return held, held
+
+    # Each reading, and for a line also its time, is carried forwards and backwards across the gaps.
+    values = xp.where(mask > 0, x, np.nan).swapaxes(0, 1)
+    known = xp.stack([values, values * 0 + time] if linear else [values], axis=1)
+    first, after = backend.scan(hold, known[-1], known[::-1])
+    before = backend.scan(hold, first, known)[1]
+    filled = before[:, 0]
     if linear:
-        after = -backend.running_maximum(xp.where(mask > 0, -time, -steps)[:, ::-1])[:, ::-1]
-        after = xp.where(after < steps, after, xp.maximum(before, 0))
-    else:
-        after = mask.argmax(axis=-2, keepdims=True)
-    before = xp.where(before < 0, after, before)
-    left = xp.take_along_axis(x, before, axis=-2)
-    if not linear:
-        return left
-    share = ((time - before) / xp.maximum(after - before, 1)).astype(np.float32)
-    return left + share * (xp.take_along_axis(x, after, axis=-2) - left)
+        after = xp.where(xp.isnan(after[::-1]), before, after[::-1])
+        filled = filled + (time - before[:, 1]) / xp.maximum(after[:, 1] - before[:, 1], 1) * (after[:, 0] - filled)
+    return xp.where(xp.isnan(filled), 0, filled).swapaxes(0, 1)
 
 
 @_operation
@@ -158,9 +160,12 @@ def dense(backend: Backend, x: Array, kernel: Array, bias: Array) -> Array:
 
 
 def _patches(backend: Backend, x: Array, size: Sequence[int], stride: Sequence[int]) -> Array:
-    """What lies under each place of a window sliding over the axes before the channels, as that place's channels."""
+    """What lies under each place of a window sliding over the axes before the channels, as that place's channels.
+
+    They are ordered `[across, time, channel]`.
+    """
     xp = backend.xp
-    for axis, width, step in zip(range(-2, -x.ndim, -1), reversed(size), reversed(stride), strict=False):
+    for axis, width, step in zip(range(-1 - len(size), -1), size, stride, strict=True):
         starts = np.arange(0, x.shape[axis] - width + 1, step)
         if width <= _MOST_SLICES:
             x = xp.concatenate([select(backend, x, axis=axis, indices=starts + tap) for tap in range(width)], axis=-1)
@@ -179,7 +184,7 @@ def conv(
     # As one matrix product: on a CPU, and at these sizes, that is far faster than a convolution routine.
     padded = backend.xp.pad(x, [(0, 0), *map(tuple, padding), (0, 0)]) if np.any(padding) else x
     columns = _patches(backend, padded, kernel.shape[:-2], stride)
-    return dense(backend, columns, kernel.reshape(-1, kernel.shape[-1]), bias)
+    return dense(backend, columns, kernel.swapaxes(0, -3).reshape(-1, kernel.shape[-1]), bias)
 
 
 @_operation

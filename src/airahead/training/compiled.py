@@ -107,7 +107,7 @@ class Trainer:
 
 
 def backend(random: Random | None = None, leads: Array | None = None, *, batch_statistics: bool = False) -> Backend:
-    return Backend(jnp, _scan, partial(jax.lax.cummax, axis=1), batch_statistics, random, leads)
+    return Backend(jnp, _scan, batch_statistics, random, leads)
 
 
 def _scan(step: Step, state: Any, sequence: Array) -> tuple[Any, Array]:
