@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -91,6 +91,18 @@ class Job:
         if "weather" in given:
             weather, readings = _weather(given["weather"], reading, readings)
         return cls(readings, found, replace(options, targets=targets, inputs=inputs, at=at), weather)
+
+    def for_training(self, until: str | date | None) -> tuple[Recipe, Readings]:
+        """The model, which must not be trained yet, and the readings before `until`."""
+        if isinstance(self.model, Forecaster):
+            raise InputError(f"{self.model.source}: already trained. Give --model a name from `airahead models`.")
+        readings = self.readings if until is None else self.readings.before(self.readings.moment(until, "--until"))
+        if readings.table.is_empty():
+            start = self.readings.spell(self.readings.span[0])
+            raise InputError(
+                f"{readings.source}: begins at {start}, so nothing comes before --until. Give a later one."
+            )
+        return self.model, readings
 
 
 def given_arguments(arguments: Mapping[str, Any], known: type) -> dict[str, Any]:

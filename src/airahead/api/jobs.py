@@ -9,7 +9,6 @@ from airahead.data.cadence import parse_step
 from airahead.data.durations import parse_duration
 from airahead.data.forecasts import Forecast
 from airahead.data.readings import Readings
-from airahead.errors import InputError
 from airahead.evaluation.backtesting import replay
 from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
@@ -43,13 +42,8 @@ def train(
 ) -> Forecaster:
     """Fit and calibrate a model on the readings before `until`, or on all of them."""
     job = _read_job(data, model, arguments, progress)
-    if isinstance(job.model, Forecaster):
-        raise InputError(f"{job.model.source}: already trained. Give --model a name from `airahead models`.")
-    readings = job.readings if until is None else job.readings.before(job.readings.moment(until, "--until"))
-    if readings.table.is_empty():
-        start = job.readings.spell(job.readings.span[0])
-        raise InputError(f"{readings.source}: begins at {start}, so nothing comes before --until. Give a later one.")
-    return fit(readings, job.model, job.options, job.weather, progress)
+    recipe, readings = job.for_training(until)
+    return fit(readings, recipe, job.options, job.weather, progress)
 
 
 def load(path: str | os.PathLike[str]) -> Forecaster:

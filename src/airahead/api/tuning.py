@@ -10,12 +10,11 @@ from airahead.api.arguments import Job, ModelArguments, ModelLike
 from airahead.atomic import check_writable
 from airahead.data.durations import parse_duration
 from airahead.data.readings import Readings
-from airahead.errors import InputError
 from airahead.evaluation.tuning import Plan, Tuning, search_settings
 from airahead.io.reading import Data
 from airahead.io.writing import write_table
-from airahead.models.forecaster import Forecaster
 from airahead.progress import Progress, silent
+from airahead.threads import cores
 from airahead.training.search import Search
 from airahead.training.space import Space
 
@@ -43,20 +42,15 @@ def tune(
     """
     spacing = None if every is None else parse_duration(every, "--every")
     searching = Search(search, trials, particles, arguments.get("seed") or 0)
-    plan = Plan(searching, folds, measure, spacing, _cores() if jobs is None else jobs)
+    plan = Plan(searching, folds, measure, spacing, cores() if jobs is None else jobs)
     journal, table = (None, None) if output is None else files_beside(Path(output))
     if output is not None:
         check_writable(Path(output))
     progress("Reading", 0)
     job = Job.of(data, model, arguments)
-    if isinstance(job.model, Forecaster):
-        raise InputError(f"{job.model.source}: already trained. Give --model a name from `airahead models`.")
-    space = Space.of(job.model, job.options.settings, vary or {})
-    readings = job.readings if until is None else job.readings.before(job.readings.moment(until, "--until"))
-    if readings.table.is_empty():
-        start = job.readings.spell(job.readings.span[0])
-        raise InputError(f"{readings.source}: begins at {start}, so nothing comes before --until. Give a later one.")
-    tuning = search_settings(readings, job.model, job.options, job.weather, space, plan, journal, progress)
+    recipe, readings = job.for_training(until)
+    space = Space.of(recipe, job.options.settings, vary or {})
+    tuning = search_settings(readings, recipe, job.options, job.weather, space, plan, journal, progress)
     if output is not None and table is not None:
         tuning.model.save(output)
         write_table(tuning.trials, table)
@@ -66,7 +60,3 @@ def tune(
 def files_beside(output: Path) -> tuple[Path, Path]:
     """The journal and the table of trials that belong to a model file."""
     return output.parent / f"{output.stem}.trials.journal", output.parent / f"{output.stem}.trials.csv"
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

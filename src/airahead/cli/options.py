@@ -41,7 +41,7 @@ def data_options(
     decimal: Annotated[Text, _data("--decimal", ".|,", "The decimal mark, where the numbers cannot tell.")] = None,
     encoding: Annotated[Text, _data("--encoding", "NAME", "For text that is not UTF-8, UTF-16 or cp1252.")] = None,
 ) -> dict[str, Any]:
-    return {**locals(), "units": _pairs("--unit", units), "columns": _pairs("--column", columns)}
+    return {**locals(), "units": pairs_of("--unit", units), "columns": pairs_of("--column", columns)}
 
 
 def model_options(
@@ -56,7 +56,7 @@ def model_options(
     seed: Annotated[int, _model("--seed", "N", "The same seed and data give the same model.")] = 0,
     settings: Annotated[Texts, _model("--set", "KEY=VALUE", "One of the model's own settings. Repeatable.")] = None,
 ) -> dict[str, Any]:
-    return {**locals(), "settings": _pairs("--set", settings)}
+    return {**locals(), "settings": pairs_of("--set", settings)}
 
 
 def taking(*groups: Group) -> Callable[[Command], Command]:
@@ -82,7 +82,7 @@ def taking(*groups: Group) -> Callable[[Command], Command]:
     return decorate
 
 
-def _pairs(option: str, entries: list[str] | None) -> dict[str, str] | None:
+def pairs_of(option: str, entries: list[str] | None) -> dict[str, str] | None:
     pairs = {}
     for entry in entries or ():
         name, _, value = (part.strip() for part in entry.rpartition("="))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import airahead
-from airahead.cli.options import Data, _pairs, data_options, model_options, taking
+from airahead.cli.options import Data, data_options, model_options, pairs_of, taking
 from airahead.cli.terminal import progress_bar, say, table
 
 _MOST_TRIALS = 10
@@ -42,7 +42,7 @@ def tune(
     journal, listing = files_beside(output)
     check_outputs([output], None, data, arguments)
     plan = {"search": search, "trials": trials, "particles": particles, "folds": folds, "measure": measure}
-    arguments |= {"vary": _pairs("--vary", vary), "every": every, "until": until, "jobs": jobs, **plan}
+    arguments |= {"vary": pairs_of("--vary", vary), "every": every, "until": until, "jobs": jobs, **plan}
     with progress_bar() as progress:
         tuning = airahead.tune(data, output=output, progress=progress, **arguments)
     _show(tuning)

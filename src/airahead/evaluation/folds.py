@@ -17,14 +17,13 @@ from airahead.evaluation.results import Backtest
 from airahead.graph.backends import Array
 from airahead.models.cases import Cases
 from airahead.models.forecaster import Forecaster
-from airahead.models.model import Ensemble, Recipe
+from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
 from airahead.models.weather import Runs
 from airahead.progress import Progress, silent
 from airahead.scores.splits import forward_chaining
-from airahead.training.fitting import finish, fit_drafts
+from airahead.training.fitting import combine, fit_drafts
 from airahead.training.history import History
-from airahead.training.validation import Validation
 
 _MOST_CASES = 2000
 _MOST_VALUES = 300_000
@@ -121,9 +120,7 @@ def _fit(history: History, model: Recipe, seed: int, progress: Progress) -> Fore
         raise
     except InputError as error:
         raise Unfit(str(error)) from error
-    validation = Validation(history, seed)
-    kept = validation.eliminate(drafts) if isinstance(model, Ensemble) and model.eliminate else drafts
-    return finish(history, validation, model, (drafts[name] for name in kept))
+    return combine(history, model, drafts, seed)
 
 
 def _lengthened(history: History, whole: Cases) -> History:

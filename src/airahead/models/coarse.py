@@ -36,6 +36,8 @@ def without_coarse(
             f"{readings.source}: readings come every {pace}, too seldom for a step of "
             f"{format_duration(step)}. {way_out}"
         )
+    if readings.rooms and (coarse := coarse.filter(variable.is_in(targets))).is_empty():
+        return replace(readings, table=table)  # The rest still reach the rooms, as their outside.
     names = listed([f"{station} {name}" for station, name in coarse.select("station", "variable").iter_rows()])
     note = f"{TOO_SELDOM} every {format_duration(step)}: {names}."
     return replace(readings, table=table, notes=(*readings.notes, note))

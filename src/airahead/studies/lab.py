@@ -1,6 +1,5 @@
 """Lab: what a recipe works with. It runs trials side by side, and never the same one twice."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -23,7 +22,7 @@ from airahead.studies.budgets import Budget
 from airahead.studies.needs import Need
 from airahead.studies.store import Store, load, save
 from airahead.studies.trials import CASE, VALUES, Outcome, Trial
-from airahead.threads import one_thread
+from airahead.threads import cores, one_thread
 from airahead.training.fitting import fit
 
 _K = TypeVar("_K")
@@ -52,7 +51,7 @@ class Lab:
         """One item to a core, in threads: JAX releases the interpreter's lock, and its programs are compiled once."""
         self._progress(stage, 0)
         # NumPy's own threads would fight the fits for the cores.
-        with one_thread(), ThreadPoolExecutor(_cores()) as pool:
+        with one_thread(), ThreadPoolExecutor(cores()) as pool:
             futures = [pool.submit(work, item) for item in items]
             try:
                 for done, future in enumerate(as_completed(futures), start=1):
@@ -125,7 +124,3 @@ def _of_fit(trial: Trial) -> object:
     """With the defaults written out, so that a change in one is noticed."""
     settings = [trial.recipe.settings, *((member.name, member.settings) for member in trial.recipe.members)]
     return trial.data, trial.start, replace(trial.options, settings={}), settings
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,6 +1,5 @@
 """The training loop as a JAX program, on whichever device JAX finds."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -16,10 +15,13 @@ from airahead.graph.backends import Array, Backend, Random, Step
 from airahead.graph.graphs import Graph, Weights
 from airahead.models.cases import Cases
 from airahead.models.schedule import Schedule
+from airahead.threads import cores
 from airahead.training.perturbing import Perturbation
 
 _WARM_UP_STEPS = 50
-_SHARD_MULTIPLICATIONS = 12_000_000
+_SHARD_MULTIPLICATIONS = 100_000_000
+# Operations this small lose more by being handed to other threads than they gain.
+_COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner", "xla_cpu_prefer_vector_width": 512}
 
 
 class Picks(NamedTuple):
@@ -86,7 +88,7 @@ class Trainer:
         if self._shards == 1:
             state = self._programs.train(state, self._fitted, picks)
         else:
-            with ThreadPoolExecutor(min(self._shards, os.cpu_count() or 1)) as pool:
+            with ThreadPoolExecutor(min(self._shards, cores())) as pool:
                 for origins, stations, leads, key in zip(*picks, strict=True):
                     parts = zip(*(np.split(cases, self._shards) for cases in (origins, stations)), strict=True)
                     shards = [Picks(o, s, leads, key ^ np.int32(number)) for number, (o, s) in enumerate(parts)]
@@ -122,7 +124,8 @@ class _Programs:
         direction = optax.scale_by_adam(b2=0.99) if structure.optimiser == "adam" else optax.identity()
         self.optimiser = optax.chain(optax.clip_by_global_norm(1.0), direction)
         self.train, self.check, self.gradient, self.update = (
-            jax.jit(_for_each_member(function)) for function in (self._train, self._check, self._gradient, self._update)
+            jax.jit(_for_each_member(function), compiler_options=_COMPILER_OPTIONS)
+            for function in (self._train, self._check, self._gradient, self._update)
         )
 
     def _loss(self, weights: Array, numbers: _Numbers, pick: Picks, training: bool) -> Array:
@@ -167,7 +170,8 @@ def _shard_count(graph: Graph, schedule: Schedule) -> int:
 
     The count does not depend on the cores at hand, so neither does the model.
     """
-    if schedule.members > 1 or jax.default_backend() != "cpu":
+    needs_whole_batches = any(node.operation == "standardise" for node in graph.nodes)
+    if schedule.members > 1 or needs_whole_batches or jax.default_backend() != "cpu":
         return 1
     shards = graph.multiplications * schedule.batch // _SHARD_MULTIPLICATIONS
     return max(count for count in (1, 2, 4) if count == 1 or (count <= shards and schedule.batch % (16 * count) == 0))

@@ -1,6 +1,5 @@
 """Gradient descent on a graph's `loss`: the batches, the members, and when to stop."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -12,6 +11,7 @@ from airahead.graph.graphs import Graph
 from airahead.models.layout import Layout
 from airahead.models.schedule import Schedule
 from airahead.progress import Progress
+from airahead.threads import cores
 from airahead.training.compiled import Picks, Trainer
 from airahead.training.perturbing import Perturbation
 from airahead.training.split import Part
@@ -65,7 +65,7 @@ def descend(
         done[number] = rounds
         return [_settled(graph.with_weights(weights), fitted, random) for weights in best]
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         try:
             return [member for members in pool.map(team, range(len(done))) for member in members]
         finally:

@@ -1,6 +1,6 @@
 """Readings in, a calibrated Forecaster out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
 from importlib.util import find_spec
@@ -44,14 +44,20 @@ def fit(
     history = History.of(readings, model, options, weather)
     drafts, notes = fit_drafts(history, model.members, options.seed, progress)
     progress("Calibrating", 0)
-    validation = Validation(history, options.seed)
-    if isinstance(model, Ensemble) and model.eliminate:
-        kept = validation.eliminate(drafts)
-        notes.append(f"Backward elimination kept {len(kept)} of {len(drafts)} members: {listed(kept, 16)}.")
-        drafts = {name: drafts[name] for name in kept}
-    forecaster = finish(history, validation, model, drafts.values())
+    forecaster = combine(history, model, drafts, options.seed)
     progress("Calibrating", 1)
     return replace(forecaster, notes=(*forecaster.notes, *notes))
+
+
+def combine(history: History, model: Recipe, drafts: Mapping[str, Draft], seed: int) -> Forecaster:
+    """Finish a model from its members' drafts, after backward elimination if it is an ensemble that asks for that."""
+    validation = Validation(history, seed)
+    if not (isinstance(model, Ensemble) and model.eliminate):
+        return finish(history, validation, model, drafts.values())
+    kept = validation.eliminate(drafts)
+    forecaster = finish(history, validation, model, (drafts[name] for name in kept))
+    note = f"Backward elimination kept {len(kept)} of {len(drafts)} members: {listed(kept, 16)}."
+    return replace(forecaster, notes=(*forecaster.notes, note))
 
 
 def check_installed(model: Recipe) -> None:
