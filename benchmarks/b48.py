@@ -20,13 +20,13 @@ from airahead.evaluation.reliability import daily_reliability
 TASK = {"test_from": tasks.BEIJING_TEST_FROM, "every": "24h", "horizon": "48h"}
 
 
-def ours(readings, model, with_weather):
+def ours(readings, model, with_weather, seed):
     start = time.perf_counter()
-    tested = airahead.backtest(readings, model, observed_weather=with_weather, **TASK)
+    tested = airahead.backtest(readings, model, observed_weather=with_weather, seed=seed, **TASK)
     return tested, time.perf_counter() - start
 
 
-def lightgbm(readings, _, with_weather):
+def lightgbm(readings, with_weather):
     """Scored on the very cases of a backtest of persistence."""
     import lightgbm_reference
 
@@ -40,8 +40,11 @@ def lightgbm(readings, _, with_weather):
     return replace(cases, mean=medians, quantiles=medians[..., None].repeat(7, axis=-1)), seconds
 
 
-def row(data, model, with_weather):
-    tested, seconds = (lightgbm if model == "LightGBM" else ours)(tasks.beijing(data), model, with_weather)
+def row(data, model, with_weather, seed):
+    readings = tasks.beijing(data)
+    tested, seconds = (
+        lightgbm(readings, with_weather) if model == "LightGBM" else ours(readings, model, with_weather, seed)
+    )
     quantiles = tested.quantiles[np.isfinite(tested.mean)]
     if (np.diff(quantiles) < 0).any() or (quantiles < 0).any():
         raise SystemExit(f"{model}: quantiles cross or are negative")
@@ -56,13 +59,14 @@ def row(data, model, with_weather):
 def main():
     parser = tasks.parser(__doc__)
     parser.add_argument("--models", nargs="+", default=["auto", "LightGBM", "ridge", "seasonal", "climatology"])
+    parser.add_argument("--seed", type=int, default=0, help="for airahead's models")
     arguments = parser.parse_args()
     print("| Model | Weather | Relative MAE | In the 80 % interval | Fit and backtest | Memory |\n" + "|---" * 6 + "|")
     daily = None
     for model in arguments.models:
         for with_weather in (False, True) if model in ("auto", "LightGBM") else (False,):
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                daily = process.submit(row, arguments.data, model, with_weather).result() or daily
+                daily = process.submit(row, arguments.data, model, with_weather, arguments.seed).result() or daily
     if daily:
         print("The daily figures of auto:", daily.aqi, daily.guidelines, daily.guideline_bins, sep="\n")
 
