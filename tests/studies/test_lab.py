@@ -81,7 +81,7 @@ def test_trials_that_differ_only_in_their_test_share_a_fit(lab, fits):
 
 
 def test_an_interruption_keeps_what_was_finished(lab, fits, monkeypatch):
-    monkeypatch.setattr(lab_module, "_cores", lambda: 1)
+    monkeypatch.setattr(lab_module, "cores", lambda: 1)
     with pytest.raises(KeyboardInterrupt):
         lab().run({"finished": TRIAL, "interrupted": seeded(99)})
     again = lab()
