@@ -13,6 +13,7 @@ from airahead.io.coding import dictionary, encoded, joined_text, recoded, taken
 from airahead.io.folds import passes
 from airahead.io.layout import CHOSEN, Column, Layout
 from airahead.io.notes import Notes
+from airahead.io.offsets import offset_seconds
 from airahead.io.options import ReadOptions, is_zone
 from airahead.io.spellings import header_zone
 from airahead.io.stamps import NAMED_OFFSETS, looks_dated, parse_stamps, spelled_days
@@ -25,6 +26,8 @@ _MIDNIGHT = r"[T ]0?0:00(?::00(?:\.0+)?)?$"
 class Clock:
     """What, beside the stamps themselves, tells a table's clock."""
 
+    offsets: pl.Series | None
+    """Each row's, as written."""
     zones: list[str]
     title: str | None
     options: ReadOptions
@@ -152,6 +155,11 @@ def read_times(cells: pl.Series, filled: pl.Series, clock: Clock, file: str, not
     """`filled` marks the rows that hold anything, as only those are a loss if their time cannot be read."""
     distinct, places = encoded(cells)
     stamps = parse_stamps(distinct, clock.options.date_order, _stated_order(cells.name) or clock.usual_order)
+    is_open = stamps["time"].is_not_null() & ~stamps["is_utc"] & ~stamps["dated"]
+    if clock.offsets is not None and is_open.any() and not (clock.options.stamps_zone or header_zone(cells.name)):
+        stamps, places = _less_offsets(stamps.with_columns(written=distinct), places, clock.offsets)
+        distinct = stamps["written"]
+        notes.add("Stamps are read as local time, at the UTC offset in {names}.", clock.offsets.name)
 
     def rows(mask: pl.Series) -> pl.Series:
         return mask.gather(places).fill_null(False) if mask.any() else pl.repeat(False, len(places), eager=True)
@@ -199,6 +207,17 @@ def read_times(cells: pl.Series, filled: pl.Series, clock: Clock, file: str, not
         dated=rows(dated),
         at_midnight=rows(stamps["midnight"].is_not_null() & timed & ~dated) if dated.any() else rows(dated),
     )
+
+
+def _less_offsets(stamps: pl.DataFrame, places: pl.Series, offsets: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """A row for each pair of stamp and offset, and each cell's place among them."""
+    written, codes = encoded(offsets)
+    seconds = offset_seconds(written, offsets.name).extend_constant(None, 1)
+    pairs, places = encoded(places.cast(pl.Int64) * len(seconds) + codes.fill_null(len(written)))
+    offset = pl.when(~pl.col("is_utc")).then(pl.lit(seconds.gather(pairs % len(seconds))))
+    return stamps[pairs // len(seconds)].with_columns(
+        time=pl.col("time") - pl.duration(seconds=offset.fill_null(0)), is_utc=pl.col("is_utc") | offset.is_not_null()
+    ), places
 
 
 def _stated_order(header: str) -> str | None:

@@ -12,6 +12,7 @@ from airahead.io.daily import SHORTEST_DAY, daily_rows
 from airahead.io.formulas import unescaped
 from airahead.io.layout import Layout
 from airahead.io.notes import Notes
+from airahead.io.offsets import offset_cells
 from airahead.io.options import ReadOptions
 from airahead.io.recognition import Format, Request
 from airahead.io.repeats import covering_rows
@@ -42,9 +43,8 @@ def read_keys(
         if not filled.all():
             filled |= column.cells.is_not_null()
     owners = _owners(layout, sheet)
-    clock = Clock(
-        stated_zones(layout, stamps, sheet), stated_clock(sheet), options, known.date_order, pl.DataFrame(owners)
-    )
+    zones, title = stated_zones(layout, stamps, sheet), stated_clock(sheet)
+    clock = Clock(offset_cells(layout), zones, title, options, known.date_order, pl.DataFrame(owners))
     read = read_times(stamps, filled, clock, file, notes)
     told = options.stamps_zone or clock.zones or clock.title or header_zone(stamps.name)
     if read.offsetless and not told and mentions_utc(sheet):

@@ -56,8 +56,11 @@ _ROLES = {
     "latitude": "latitude lat breite breitengrad latitud 纬度",
     "longitude": "longitude lon long lng lange langengrad longitud 经度",
     "ignore": "index idx row rownumber rowid n nr num number counter entryid indexlevel0 level0 elevation altitude "
-    "weekday dayofweek dayofyear week utcoffset gmtoffset utcoffsetseconds",
+    "weekday dayofweek dayofyear week",
 }
+OFFSET_HEADER = re.compile(
+    r"(?:(?:utc|gmt|tz|timezone)offset|offset(?:from|to)?(?:utc|gmt))(?:h|hours?|min\w*|s|sec\w*)?"
+)
 TIME_ROLES = ("time", "date", "end", "issued", "year", "month", "day", "hour", "minute", "second")
 
 _VARIABLE_OF = {spelling: name for name in VARIABLES for spelling in (name.replace("_", ""), *_VARIABLES[name].split())}
@@ -117,7 +120,8 @@ def spelled_role(label: str) -> tuple[str, int] | None:
     if on_a_clock and on_a_clock[0] in TIME_ROLES:
         return on_a_clock
     is_id = re.search(r"(?i)(?:^|[ _.-])(?:uu)?id$|(?-i:[a-z]I[Dd]$)", label)
-    return ("ignore", 0) if is_id or re.fullmatch(r"(?:unnamed\d+)?", plain(label)) else None
+    is_unnamed = re.fullmatch(r"(?:unnamed\d+)?", plain(label))
+    return ("ignore", 0) if is_id or is_unnamed or OFFSET_HEADER.fullmatch(spelling) else None
 
 
 def header_zone(label: str) -> str | None:
