@@ -3,10 +3,12 @@
 import json
 import shutil
 from dataclasses import replace
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from c_programs import output_of
 from litert_files import first_case, in_litert, in_micro, kinds_of_number
@@ -130,6 +132,16 @@ def test_an_int8_file_says_when_it_has_clipped(export):
         batch["window"][..., 0] = level
         flags.append(in_litert(path.read_bytes(), first_case(batch, load_model(path).graph.inputs))[2].item() > 0)
     assert flags == [False, True]
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8", "int8-only"])
+def test_a_forecast_notes_that_its_file_has_clipped(export, precision):
+    calm = small_network()
+    time, value = pl.col("time"), pl.col("value")
+    in_smoke = (pl.col("variable") == "pm25") & (time > time.max() - timedelta(hours=6))
+    smoke = replace(calm, table=calm.table.with_columns(value=pl.when(in_smoke).then(value + 5000).otherwise(value)))
+    notes = (airahead.forecast(readings, export(PROPOSED, precision)).notes for readings in (calm, smoke))
+    assert [any("saturated" in note for note in some) for some in notes] == [False, precision != "float32"]
 
 
 def test_offsets_and_steps_alone_give_the_mean(export):

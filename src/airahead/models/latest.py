@@ -16,6 +16,7 @@ from airahead.models.application import Application, asked, present
 from airahead.models.forecaster import Forecaster
 from airahead.models.options import ModelOptions
 from airahead.models.rehearsal import Rehearsals, lookback
+from airahead.models.saturation import saturation_notes
 from airahead.progress import Progress, silent
 
 
@@ -62,6 +63,7 @@ def forecast_latest(
         runs = applied.issued_weather(weather, origin, now) if model.reads_weather else None
         notes += applied.weather_notes(runs, origins, weather)
     means, all_quantiles = applied.predict(origins, runs, progress)
+    notes += saturation_notes(applied, origins, runs)
     if options.fixed_intervals:
         drift = None
     else:

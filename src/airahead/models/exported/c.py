@@ -47,6 +47,7 @@ class Compiled:
     inputs: Shapes
     outputs: Shapes
     library: ctypes.CDLL
+    saturates = False
 
     def evaluate(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         run, results = self._loaded(inputs)

@@ -38,7 +38,8 @@ class Interpreted:
         self._running = Lock()
         given, made = self._interpreter.get_input_details(), self._interpreter.get_output_details()
         self._given = {end["name"]: end["index"] for end in given}
-        self._made = {end["name"]: end["index"] for end in made if end["name"] != SATURATED}
+        self._made = {end["name"]: end["index"] for end in made}
+        self.saturates = SATURATED in self._made
         self._shapes = {end["name"]: (tuple(end["shape"][1:].tolist()), end["dtype"]) for end in given + made}
         self.inputs = {name: self._shapes[name][0] for name in self._given}
         steps = {end["name"]: end["quantization"] for end in given + made if end["dtype"] == np.int8}
@@ -83,6 +84,7 @@ class Scaled:
     before: Graph
     trunk: Interpreted
     after: Graph
+    saturates = True
 
     @property
     def description(self) -> bytes:
@@ -95,12 +97,13 @@ class Scaled:
 
     def evaluate(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         raw = self._measured(inputs)
-        results = self.trunk.evaluate(self._integers(raw))
-        return self.after.evaluate(raw | {name: self.trunk.grids[name].real(x) for name, x in results.items()})
+        scaled = self.before.evaluate(raw)
+        results = {name: self.trunk.grids[name].real(x) for name, x in self.trunk.evaluate(self._whole(scaled)).items()}
+        return self.after.evaluate(raw | results) | {SATURATED: scaled[SATURATED].reshape(-1, 1)}
 
     def repeater(self, case: Mapping[str, Array]) -> Callable[[int], None]:
         """Of the file alone."""
-        return self.trunk.repeater(self._integers(self._measured(case)))
+        return self.trunk.repeater(self._whole(self.before.evaluate(self._measured(case))))
 
     def _measured(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         return {
@@ -108,8 +111,7 @@ class Scaled:
             for name in self.inputs
         }
 
-    def _integers(self, raw: Mapping[str, Array]) -> dict[str, Array]:
-        scaled = self.before.evaluate(raw)
+    def _whole(self, scaled: Mapping[str, Array]) -> dict[str, Array]:
         return {name: self.trunk.grids[name].rounded(scaled[name]) for name in self.trunk.inputs}
 
 

@@ -14,6 +14,7 @@ from airahead.data.quantiles import LEVELS
 from airahead.errors import InputError
 from airahead.graph.backends import NUMPY, Array, Backend
 from airahead.graph.graphs import Graph, Node, Weights
+from airahead.models.exported.litert_steps import SATURATED
 from airahead.models.exported.runner import Runner
 from airahead.models.exported.runtimes import RUNNERS, open_runner
 from airahead.models.forecaster import Forecaster
@@ -34,12 +35,16 @@ class ExportedGraph(Graph):
     @classmethod
     def around(cls, runner: Runner, layout: Layout, precision: str, parameters: int) -> "ExportedGraph":
         targets = len(layout.targets)
+        outputs: dict[str, tuple[int, ...]] = {
+            "mean": (layout.leads, targets),
+            "quantiles": (layout.leads, len(LEVELS), targets),
+        }
+        outputs |= {SATURATED: (1,)} if runner.saturates else {}
         nodes = (
-            Node("exported", (layout.leads, targets), True, (), {}),
-            Node("exported", (layout.leads, len(LEVELS), targets), True, (), {}),
+            *(Node("exported", shape, True, (), {}) for shape in outputs.values()),
             *(Node("input", shape, True, (), {"name": name}) for name, shape in runner.inputs.items()),
         )
-        return cls(nodes, {}, {"mean": 0, "quantiles": 1}, runner, precision, parameters)
+        return cls(nodes, {}, {name: at for at, name in enumerate(outputs)}, runner, precision, parameters)
 
     @property
     def parameters(self) -> int:

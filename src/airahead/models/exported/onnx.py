@@ -23,6 +23,7 @@ class OnnxRunner:
     session: onnxruntime.InferenceSession
     description: bytes
     inputs: dict[str, tuple[int, ...]]
+    saturates = False
 
     def evaluate(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         feed = self._feed(inputs)
