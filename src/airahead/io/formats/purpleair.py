@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from airahead.io.cells import Sheet
+from airahead.io.cells import NotDataError, Sheet
 from airahead.io.coding import unpacked
 from airahead.io.numbers import decimal_marks, parse_numbers
 from airahead.io.options import ReadOptions
@@ -96,6 +96,10 @@ def _with_particles(sheet: Sheet, request: Request) -> Sheet:
     return sheet.with_columns({"pm25": pm25, **particles})
 
 
+def _refuse_counts(sheet: Sheet, request: Request) -> Sheet:
+    raise NotDataError("this is a Secondary file of PurpleAir's, with counts and no PM2.5. Give the Primary ones.")
+
+
 FORMATS = (
     Format(
         "PurpleAir",
@@ -104,7 +108,8 @@ FORMATS = (
                 f"pm2.5_{output}{suffix}" for output in ("atm", "cf_1", "alt") for suffix in ("", "_a", "_b", "_ug/m3")
             ),
         ),
-        ReadOptions(units={"temperature": "F", "dew_point": "F"}),
+        # The IAQ of older downloads is experimental, and would make a room of an outdoor sensor.
+        ReadOptions(units={"temperature": "F", "dew_point": "F"}, columns={"IAQ": "ignore"}),
         # Other loggers have the same Plantower sensor, and spell its outputs almost alike.
         mark=r"UTC.?Date.?Time|\btime[_ ]stamp|sensor.index|entry.id|pm2\.5.(?:atm|cf.1|alt)",
         reshape=_with_particles,
@@ -119,7 +124,8 @@ FORMATS = (
         },
         closed=True,
         daily=b"UTCDateTime,mac_address,",
-        station_in_name=r"^(.+?) (?:\d{4}-\d\d-\d\d \d{4}-\d\d-\d\d \d+-Minute|\((?:outside|inside)\))",
+        station_in_name=r"^(.+?) (?:\d{4}-\d\d-\d\d \d{4}-\d\d-\d\d \d+-Minute|\((?:outside|inside)\)|B \(undefined\))",
         caution="temperature and humidity are those inside the housing",
     ),
+    Format("PurpleAir particle counts", ("created_at", "entry_id", "0.3um/dl"), reshape=_refuse_counts),
 )
