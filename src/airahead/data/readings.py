@@ -41,6 +41,8 @@ class Readings:
     """Whatever was dropped or assumed on the way in, a sentence each."""
     is_filled: bool = False
     """Gaps were filled in, as a paper's protocol does, so a flat run is no sensor's fault."""
+    daily_means: pl.DataFrame | None = None
+    """As `table`: those of series that mostly have shorter readings. An index rates them; a model would see an hour."""
 
     @cached_property
     def stations(self) -> tuple[str, ...]:

@@ -1,26 +1,23 @@
 """The index of what was measured, hour by hour and day by day."""
 
 from dataclasses import dataclass, replace
-from datetime import time, timedelta
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from airahead.data.cadence import cadences, default_step, own_step
-from airahead.data.durations import DAY, HOUR, MICROSECOND
+from airahead.data.cadence import cadences, default_step
+from airahead.data.durations import DAY
 from airahead.data.gridding import grid
 from airahead.data.panel import Panel
 from airahead.data.readings import Readings
-from airahead.data.timeline import Timeline
 from airahead.errors import InputError
 from airahead.indices import remarks
 from airahead.indices.averaging import Calendar, Period
 from airahead.indices.columns import categories, period_columns
 from airahead.indices.engine import Index, overall
-
-# Readings that hardly ever come closer than this are means of more than an hour.
-_COARSE = 1.8 * HOUR
+from airahead.indices.paces import by_pace, lone_pace
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +51,10 @@ def rate(readings: Readings, index: Index, step: timedelta | None = None) -> Air
     rated = replace(readings, table=readings.table.filter(pl.col("variable").is_in(names)))
     series = cadences(rated)
     is_lone = series.is_empty() and not index.by_step
-    parts = {step or _lone_pace(rated, index): rated} if is_lone else _by_pace(rated, series, index, step)
+    if index.by_step:
+        parts = {step or default_step(rated, series, index.variables): rated}
+    else:
+        parts = {step or lone_pace(rated, index): rated} if is_lone else by_pace(rated, series, index)
     panels = [grid(part, pace) for pace, part in parts.items()]
     # Without a local clock, periods of 24 hours are counted back from the end of the coarsest readings.
     coarsest = max(panels, key=lambda panel: panel.timeline.step)
@@ -89,36 +89,6 @@ def rate(readings: Readings, index: Index, step: timedelta | None = None) -> Air
     if step and not (index.by_step or is_lone):
         notes.append(f"The {index.name} sets its own averaging, so --step was not used.")
     return AirQuality(index, hourly, daily, readings, (*readings.notes, *notes))
-
-
-def _by_pace(
-    readings: Readings, series: pl.DataFrame, index: Index, step: timedelta | None
-) -> dict[timedelta, Readings]:
-    """A filter's daily means and an analyser's hours may be of one station, and each needs a grid of its own."""
-    if index.by_step:
-        return {step or default_step(readings, series, index.variables): readings}
-    paces: dict[timedelta, list[pl.DataFrame]] = {}
-    for alike in series.filter(pl.col("shortest") >= _COARSE // MICROSECOND).partition_by("usual"):
-        paces.setdefault(own_step(alike), []).append(alike)
-    for figure in index.figures("hour"):
-        if figure.hours < 1 and figure.variable in readings.variables:
-            span = figure.hours * HOUR
-            is_fine = pl.col("usual") <= 1.1 * (span // MICROSECOND)
-            if len(fine := series.filter(is_fine, variable=figure.variable)):
-                paces[span] = [fine]
-    tables, rest, keys = {}, readings.table, ("station", "variable")
-    for pace, groups in paces.items():
-        tables[pace], rest = (
-            rest.join(pl.concat(groups), on=keys, how=how, maintain_order="left") for how in ("semi", "anti")
-        )
-    return {pace: replace(readings, table=table) for pace, table in {HOUR: rest, **tables}.items() if len(table)}
-
-
-def _lone_pace(readings: Readings, index: Index) -> timedelta:
-    """At midnight they are a day's, unless one is of a gas that goes by the hour, as in an agency's hourly file."""
-    clock = Timeline(readings.span[0], HOUR, readings.timezone).local(readings.table["time"])
-    means = {figure.variable for figure in index.figures("day") if figure.hours == 24}
-    return DAY if (clock.dt.time() == time.min).all() and means >= set(readings.variables) else HOUR
 
 
 def _sub_indices(index: Index, period: Period, names: list[str], panel: Panel, calendar: Calendar) -> pl.DataFrame:

@@ -22,16 +22,24 @@ def daily_rows(series: pl.DataFrame, dated: pl.Series, midnight: pl.Series) -> p
     return rows.with_columns(day=is_day.over(keys) if keys else is_day).sort("row")["day"].fill_null(False)
 
 
-def without_days_among_hours(rows: pl.DataFrame, series: list[str], variable: str, notes: Notes) -> pl.DataFrame:
-    """A series of shorter readings loses its `daily` ones. A series of days loses those that have shorter ones too."""
+def days_apart(rows: pl.DataFrame, series: list[str], variable: str, notes: Notes) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows without the `daily` ones of series that mostly have shorter readings, and those.
+
+    A day that has shorter readings too is in neither.
+    """
     daily, time = pl.col("daily"), pl.col("time")
-    rows = rows.drop_nulls("value").sort("time", daily.not_())
     finer = pl.when(~daily).then(time).backward_fill()
-    unwanted = daily & ((daily.mean() < 0.5) | (finer - time < SHORTEST_DAY).fill_null(False))
-    kept = rows.filter(~unwanted.over(series))
+    rows = rows.drop_nulls("value").sort("time", daily.not_())
+    is_doubled = rows.select((daily & (finer - time < SHORTEST_DAY).fill_null(False)).over(series)).to_series()
+    is_apart = rows.select((daily & (daily.mean() < 0.5)).over(series)).to_series() & ~is_doubled
     notes.add(
-        "Daily means left out, as their stations have shorter readings too: {count} ({names}).",
+        "Daily means left out, as their days have shorter readings too: {count} ({names}).",
         variable,
-        count=len(rows) - len(kept),
+        count=int(is_doubled.sum()),
     )
-    return kept
+    notes.add(
+        "Daily means left out of all but the index, as their series mostly have shorter readings: {count} ({names}).",
+        variable,
+        count=int(is_apart.sum()),
+    )
+    return rows.filter(~is_doubled & ~is_apart), rows.filter(is_apart)

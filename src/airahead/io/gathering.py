@@ -14,6 +14,7 @@ from airahead.io.merging import merged
 from airahead.io.naming import with_station_names
 from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
+from airahead.io.pairing import with_channels_paired
 from airahead.io.places import Places
 from airahead.io.sources import Data, data_name, find_sources
 from airahead.io.tables import Table, read_table
@@ -22,6 +23,7 @@ from airahead.io.tables import Table, read_table
 @dataclass(frozen=True, eq=False)
 class Gathered:
     rows: pl.DataFrame
+    daily_means: pl.DataFrame | None
     tables: list[Table]
     timezone: str | None
     places: Places
@@ -42,11 +44,11 @@ def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> 
     for listing in listings.values():
         places.add(listing, options.encoding, notes)
     tables = tables if weather else _with_models_apart(with_station_names(tables, notes), notes)
-    rows = merged(tables, places.aliases, timezone, notes)
+    rows, daily_means = merged(tables, places.aliases, timezone, notes)
     if rows.is_empty():
         way = "It needs a column of numbers, such as pm25, beside the time."
         raise InputError(" ".join([f"{data_name(data)}: no measured value was found.", *notes.sentences(), way]))
-    return Gathered(rows, tables, timezone, places, _stations(tables, places))
+    return Gathered(rows, daily_means, tables, timezone, places, _stations(tables, places))
 
 
 def _stations(tables: list[Table], places: Places) -> dict[str, Station]:
@@ -87,7 +89,7 @@ def _with_models_apart(tables: list[Table], notes: Notes) -> list[Table]:
 
 def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> list[Table]:
     tables, reason = [], ""
-    for group in grouped(find_sources(data, options, notes)):
+    for group in grouped(with_channels_paired(find_sources(data, options, notes), notes)):
         # A fault is then found again in its own file, which the message must name.
         with suppress(InputError):
             if len(group) > 1 and (table := read_table(joined(group), notes, weather=weather)).format.daily:

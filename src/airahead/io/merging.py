@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 import polars as pl
@@ -12,7 +12,7 @@ from airahead.data.variables import VARIABLES, describe, glossary_order
 from airahead.errors import InputError
 from airahead.io.cells import emptied
 from airahead.io.coding import on_distinct
-from airahead.io.daily import without_days_among_hours
+from airahead.io.daily import days_apart
 from airahead.io.layout import entry_for
 from airahead.io.notes import Notes
 from airahead.io.ordering import by_station, is_strictly_ordered
@@ -29,8 +29,13 @@ _HOUR_MS = 3_600_000
 _DAY_MS = 24 * _HOUR_MS
 
 
-def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None, notes: Notes) -> pl.DataFrame:
-    """The tables' keys with `variable` and `value`, sorted by station, variable and time. Names are Enums."""
+def merged(
+    tables: list[Table], aliases: Mapping[str, str], timezone: str | None, notes: Notes
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """The tables' keys with `variable` and `value`, sorted by station, variable and time. Names are Enums.
+
+    The second table has the daily means that are kept apart from shorter readings, if there are any.
+    """
     _check_own_units(tables)
     _check_unstated_units(tables)
     written = {name for table in tables for name in table.stations}
@@ -64,7 +69,13 @@ def merged(tables: list[Table], aliases: Mapping[str, str], timezone: str | None
         for name in names
     }
     cleaned = {name: rows for name, rows in cleaned.items() if rows["value"].count()}
-    return by_station(cleaned) if cleaned else pl.DataFrame()
+    if not cleaned:
+        return pl.DataFrame(), None
+    rows = by_station(cleaned)
+    if not cleaner.days:
+        return rows, None
+    days = pl.concat(cleaner.days).select(rows.columns).with_columns(pl.col("station").cast(pl.String))
+    return rows, days.cast(rows.schema, strict=False).drop_nulls().sort("station", "variable", "time")
 
 
 def _check_own_units(tables: list[Table]) -> None:
@@ -139,6 +150,8 @@ class _Cleaner:
     ending_tables: Mapping[str, Table]
     """For each variable, a table in which its stamps mark ends."""
     notes: Notes
+    days: list[pl.DataFrame] = field(default_factory=list)
+    """The daily means that `cleaned` has kept apart."""
 
     def cleaned(self, variable: str, parts: list[pl.DataFrame]) -> pl.DataFrame:
         rows = pl.concat(parts)
@@ -154,7 +167,13 @@ class _Cleaner:
         if rows["ending"].any() and rows["value"].count():
             rows = pl.concat([rows.filter(~pl.col("ending")), self._to_starts(variable, rows.filter("ending"))])
         if rows["daily"].any() and not rows["daily"].all():
-            rows = without_days_among_hours(rows, self.series, variable, self.notes)
+            rows, days = days_apart(rows, self.series, variable, self.notes)
+            if len(days):
+                self.days.append(self._sound(variable, days).with_columns(variable=pl.lit(variable)))
+        return self._sound(variable, rows)
+
+    def _sound(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """In order, with no impossible value and none twice."""
         limits = describe(variable)
         possible = rows["value"].is_between(limits.low - limits.tolerance, limits.high) & rows["value"].is_finite()
         self.notes.add("Impossible values left out: {count} ({names}).", variable, count=int((~possible).sum()))

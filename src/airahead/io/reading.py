@@ -39,7 +39,8 @@ def read_data(data: Data, options: ReadOptions) -> Readings:
     places = gathered.places.stations
     if places:
         notes.add("Not in the stations table: {names}.", *(set(readings.stations) - set(places)))
-    return Readings(table, gathered.timezone, gathered.stations, data_name(data), notes.sentences())
+    days = None if gathered.daily_means is None else gathered.daily_means.select(table.columns)
+    return Readings(table, gathered.timezone, gathered.stations, data_name(data), notes.sentences(), daily_means=days)
 
 
 def _check_options_were_used(tables: list[Table], source: str) -> None:
