@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from airahead.graph import layers
+from airahead.graph.abreast import Abreast
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import apply, placeholder, weight
 from airahead.training.compiled import backend
@@ -11,7 +12,7 @@ NAN = np.nan
 
 
 def both_ways(tensor, **inputs):
-    """The output in NumPy, once JAX has been found to agree."""
+    """The output in NumPy, once JAX and the cases abreast have been found to agree."""
     graph = Graph.of(y=tensor)
     graph = graph.with_weights(graph.starting_weights(np.random.default_rng(0)))
     inputs = {name: np.array(values, np.float32) for name, values in inputs.items()}
@@ -19,6 +20,7 @@ def both_ways(tensor, **inputs):
     assert result.dtype == np.float32
     assert result.shape[1:] == tensor.shape
     np.testing.assert_allclose(jax.jit(lambda given: graph.evaluate(given, backend())["y"])(inputs), result, atol=1e-5)
+    np.testing.assert_allclose(Abreast(graph).evaluate(inputs)["y"], result, atol=1e-5)
     return result
 
 

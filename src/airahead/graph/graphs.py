@@ -133,7 +133,7 @@ class Graph:
                 sources = (values[source] for source in node.inputs)
                 values[position] = OPERATIONS[node.operation](backend, *sources, **node.attributes)
                 for source in set(node.inputs):
-                    if self._last_use[source] == position:
+                    if self.last_use[source] == position:
                         del values[source]
         return {name: values[position] for name, position in self.outputs.items()}
 
@@ -141,6 +141,6 @@ class Graph:
         return self.nodes[position].operation == "weight"
 
     @cached_property
-    def _last_use(self) -> dict[int, int]:
+    def last_use(self) -> dict[int, int]:
         last = {source: position for position, node in enumerate(self.nodes) for source in node.inputs}
         return last | dict.fromkeys(self.outputs.values(), len(self.nodes))

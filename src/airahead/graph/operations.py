@@ -27,14 +27,11 @@ def _from_namespace(name: str) -> Callable[..., Array]:
     return lambda backend, *arrays, **attributes: getattr(backend.xp, name)(*arrays, **attributes)
 
 
-OPERATIONS.update(
-    (name, _from_namespace(name))
-    for name in (
-        *("add", "subtract", "multiply", "divide", "maximum", "minimum", "matmul"),
-        *("abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor"),
-        *("max", "cumsum"),
-    )
+UFUNCS = (
+    *("add", "subtract", "multiply", "divide", "maximum", "minimum"),
+    *("abs", "sqrt", "exp", "log", "sin", "cos", "tanh", "floor"),
 )
+OPERATIONS.update((name, _from_namespace(name)) for name in (*UFUNCS, "matmul", "max", "cumsum"))
 
 
 def _sum(backend: Backend, x: Array, *, axis: int, keepdims: bool = False) -> Array:

@@ -6,11 +6,12 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from airahead.graph.abreast import Abreast
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch, Cases
 from airahead.threads import one_thread
 
-_BATCH_CELLS = 750_000
+_BATCH_CELLS = 1_500_000
 
 
 def run(
@@ -24,11 +25,13 @@ def run(
     """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
     size = max(1, _BATCH_CELLS // max(prod(node.shape) for node in graph.nodes if node.batched))
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
+    # A graph without arrays is an export, which has its own runner, or only passes its inputs on.
+    evaluate = Abreast(graph).evaluate if graph.arrays else graph.evaluate
     with one_thread():
         for start in range(0, len(origins), size):
             part = slice(start, start + size)
             batch = change(cases.gather(graph.inputs, origins[part], stations[part]))
-            for name, values in graph.evaluate(batch).items():
+            for name, values in evaluate(batch).items():
                 outputs[name][part] = values
             progress(min(1, part.stop / len(origins)))
     return outputs
