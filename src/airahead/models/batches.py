@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from airahead.graph.abreast import Abreast
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch, Cases
+from airahead.models.regions import RegionalGraph
 from airahead.threads import one_thread
 
 _BATCH_CELLS = 1_500_000
@@ -25,6 +26,13 @@ def run(
     """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
     size = max(1, _BATCH_CELLS // max(prod(node.shape) for node in graph.nodes if node.batched))
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
+    if isinstance(graph, RegionalGraph) and cases.regions is not None:
+        for rank in np.unique(ranks := cases.regions[stations]):
+            own = np.flatnonzero(ranks == rank)
+            for name, values in run(graph.regions[rank].graph, cases, origins[own], stations[own], change).items():
+                outputs[name][own] = values
+            progress(float(np.mean(ranks <= rank)))
+        return outputs
     # A graph without arrays is an export, which has its own runner, or only passes its inputs on.
     evaluate = Abreast(graph).evaluate if graph.arrays else graph.evaluate
     with one_thread():

@@ -34,6 +34,8 @@ class Cases(NamedTuple):
     """In training only: the weather that came, from which forecasts of it are made up."""
     editions: Editions | None = None
     """In forecasts only: where the series keep the steps that an origin saw before a fault came to light."""
+    regions: Array | None = None
+    """`[station]`, in forecasts by a RegionalGraph only: whose graph forecasts it."""
 
     @classmethod
     def of(cls, panel: Panel, layout: Layout, surroundings: Surroundings, weather: Runs | None) -> "Cases":

@@ -23,6 +23,7 @@ from airahead.models.batches import run
 from airahead.models.cases import Cases
 from airahead.models.layout import Layout
 from airahead.models.modelfile import read_model, write_model
+from airahead.models.regions import Region, RegionalGraph
 from airahead.models.surroundings import Surroundings
 from airahead.models.weather import Runs
 from airahead.progress import Progress, silent
@@ -100,7 +101,9 @@ class Forecaster:
         if self.timezone is None and self.trained_until.tzinfo is not None and self.layout.step < DAY:
             # The daily cycle was learned on the UTC clock.
             past = replace(past, timeline=replace(past.timeline, timezone=None))
-        return Cases.of(past, self.layout, surroundings, weather)._replace(editions=editions)
+        graph = self.graph
+        regions = graph.ranks(past.stations, surroundings.places) if isinstance(graph, RegionalGraph) else None
+        return Cases.of(past, self.layout, surroundings, weather)._replace(editions=editions, regions=regions)
 
     @property
     def parameters(self) -> int:
@@ -121,16 +124,14 @@ class Forecaster:
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        graph = {"nodes": [asdict(node) for node in self.graph.nodes], "outputs": self.graph.outputs}
-        arrays = {f"node.{position}": array for position, array in self.graph.arrays.items()}
+        graph, arrays = _stored(self.graph)
         write_model(Path(path), self.description | graph, arrays | asdict(self.dependence))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Forecaster":
         description, arrays = read_model(Path(path))
-        nodes = tuple(Node(**_with_tuples(node)) for node in description["nodes"])
-        values = {int(name[5:]): arrays.pop(name) for name in list(arrays) if name.startswith("node.")}
-        return cls.described(description, Graph(nodes, values, description["outputs"]), Dependence(**arrays), str(path))
+        graph = _restored(description, arrays)
+        return cls.described(description, graph, Dependence(**arrays), str(path))
 
     @classmethod
     def described(cls, description: dict[str, Any], graph: Graph, dependence: Dependence, source: str) -> "Forecaster":
@@ -147,6 +148,30 @@ class Forecaster:
             tuple(description["notes"]),
             source,
         )
+
+
+def _stored(graph: Graph, prefix: str = "") -> tuple[dict[str, Any], dict[str, Floats]]:
+    if not isinstance(graph, RegionalGraph):
+        arrays = {f"{prefix}node.{position}": array for position, array in graph.arrays.items()}
+        return {"nodes": [asdict(node) for node in graph.nodes], "outputs": graph.outputs}, arrays
+    regions, arrays = [], {}
+    for rank, region in enumerate(graph.regions):
+        fields, own = _stored(region.graph, f"region.{rank}.")
+        regions.append({"stations": region.stations, **fields})
+        arrays |= own
+    return {"regions": regions}, arrays
+
+
+def _restored(fields: dict[str, Any], arrays: dict[str, Floats], prefix: str = "") -> Graph:
+    """It takes its own out of `arrays`."""
+    if "regions" in fields:
+        parts = enumerate(fields["regions"])
+        return RegionalGraph.over(
+            [Region(tuple(part["stations"]), _restored(part, arrays, f"region.{rank}.")) for rank, part in parts]
+        )
+    nodes = tuple(Node(**_with_tuples(node)) for node in fields["nodes"])
+    values = {at: arrays.pop(name) for at in range(len(nodes)) if (name := f"{prefix}node.{at}") in arrays}
+    return Graph(nodes, values, fields["outputs"])
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

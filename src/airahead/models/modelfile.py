@@ -12,12 +12,17 @@ from airahead.atomic import replacing
 from airahead.data.panel import Floats
 from airahead.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KEY = "airahead"
 
 
 def write_model(path: Path, description: dict[str, Any], arrays: dict[str, Floats]) -> None:
-    header = {"format": FORMAT_VERSION, "checksum": _checksum(description, arrays), "model": description}
+    # Only regions need format 2, so earlier releases still open every other file.
+    header = {
+        "format": 2 if "regions" in description else 1,
+        "checksum": _checksum(description, arrays),
+        "model": description,
+    }
     with replacing(path) as scratch:
         scratch.write_bytes(save(arrays, {_KEY: json.dumps(header, separators=(",", ":"))}))
 
@@ -30,7 +35,7 @@ def read_model(path: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
             header = json.loads((file.metadata() or {})[_KEY])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         newer = header["format"] > FORMAT_VERSION
-        intact = header["format"] == FORMAT_VERSION and header["checksum"] == _checksum(header["model"], arrays)
+        intact = 1 <= header["format"] <= FORMAT_VERSION and header["checksum"] == _checksum(header["model"], arrays)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error}). Check its permissions.") from error
     except (SafetensorError, ValueError, KeyError, TypeError):
