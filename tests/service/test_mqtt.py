@@ -19,7 +19,7 @@ def subscribed(served):
 
 def send(client, served, messages):
     """Returns once the service has dealt with them all."""
-    mark = float(served.service.readings.revision + 1)
+    mark = served.values("mark").get("number", 0) + 1
     for topic, payload in [*messages, ("airahead/readings/mark/number", mark)]:
         client.publish(topic, json.dumps(payload) if isinstance(payload, dict | list) else payload, 1)
     eventually(lambda: served.values("mark") == {"number": mark})

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import numpy as np
@@ -7,7 +8,9 @@ from polars.testing import assert_frame_equal
 from served import NOW
 
 from airahead.service.clock import to_micros
+from airahead.service.store import recall
 from airahead.service.store.database import Database
+from airahead.service.store.devices import DeviceStore
 from airahead.service.store.readings import ReadingStore
 
 MINUTE, DAY = 60_000_000, timedelta(days=1)
@@ -57,3 +60,34 @@ def test_changes_are_told_once(serve):
     store.add(each_minute("pm25", [3, 9, 0]))
     assert store.take_changes() == {"a": NOW - timedelta(minutes=9)}
     assert store.take_changes() == {}
+
+
+def test_readings_are_taken_in_while_weeks_are_read_into_memory(serve, monkeypatch):
+    store, from_file = serve().service.readings, recall.from_file
+    store.add(each_minute("pm25", [2000, 5]))
+
+    def slowly(*asked):
+        columns = from_file(*asked)
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(store.add, each_minute("pm25", [2001, 4, 0]) + each_minute("no2", [3])).result(timeout=5)
+        return columns
+
+    monkeypatch.setattr(recall, "from_file", slowly)
+    store.recent(3 * DAY)
+    monkeypatch.undo()
+    assert_frame_equal(store.recent(3 * DAY).table, store.read().table)
+    assert len(store.read().table) == 6
+
+
+def test_only_an_edit_of_the_readings_has_another_process_read_them_again(serve, monkeypatch):
+    running, command = serve().service, serve().service
+    running.readings.add(each_minute("pm25", [5]))
+    running.readings.recent(DAY)
+    DeviceStore(command.database).issue("a")
+    with monkeypatch.context() as patch:
+        patch.delattr(recall, "from_file")
+        running.readings.catch_up()
+        assert len(running.readings.recent(DAY).table) == 1
+    command.readings.add(each_minute("no2", [5]))
+    running.readings.catch_up()
+    assert running.readings.recent(DAY).variables == ("pm25", "no2")

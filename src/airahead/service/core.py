@@ -53,6 +53,10 @@ class Service:
         """Where it listened last."""
         return str(self.database.setting("address") or self.config.http.address(self.config.http.port))
 
+    def station_called(self, name: str) -> str:
+        """Its own name, from that or an alias."""
+        return self.places.aliases.get(name, name)
+
     def _persist(self, work: Callable[[], object]) -> None:
         """A worker that failed for good would leave the service looking well and taking nothing in."""
         while not self.stopping.is_set():

@@ -43,6 +43,7 @@ class Adviser:
         rooms = {name for name, place in view.survey.places.items() if place.kind == "indoor"}
         # A room that has been silent for weeks is in no survey, and must stay in its safe state.
         rooms |= {room for room, _ in self._saved if room not in view.survey.places and view.survey.places}
+        rooms &= set(self._service.readings.stations)
         self.advice = {room: advice for room in sorted(rooms) if (advice := self._of_room(room, view, now))}
         states = {
             (room, device): (one.on, to_micros(one.since))

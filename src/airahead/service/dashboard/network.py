@@ -109,7 +109,7 @@ class Network:
     def _index(self, name: str, view: View) -> Index | None:
         if name in view.located and isinstance(forecast := view.located[name][0].forecast, IndexForecast):
             return forecast.index
-        key = index_for(self.service.readings.variables(name), self.service.config.forecast.index)
+        key = index_for(self.service.readings.series(name), self.service.config.forecast.index)
         return INDICES[key] if key else None
 
     def _indoors(self, room: str, health: Health) -> Json:

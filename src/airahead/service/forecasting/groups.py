@@ -18,6 +18,7 @@ from airahead.models.forecaster import Forecaster
 from airahead.models.surroundings import nearest
 from airahead.service.forecasting.settings import ForecastSettings
 from airahead.service.store.readings import ReadingStore
+from airahead.service.store.recent import Extent
 
 SPAN = 35 * DAY
 """Of the readings that are surveyed, and that a first model is fitted to."""
@@ -55,10 +56,7 @@ class Survey:
     @classmethod
     def of(cls, store: ReadingStore, settings: ForecastSettings, own: Forecaster | None) -> "Survey":
         """`own` is the user's model file, which sets the step and the targets wherever it fits."""
-        extents: dict[str, dict[str, _Extent]] = defaultdict(dict)
-        for station, variable, *extent in store.extents(SPAN):
-            extents[station][variable] = _Extent(*extent)
-        readings = store.recent(SPAN, most=_READINGS_FOR_PACE)
+        extents, readings = store.extents(SPAN), store.recent(SPAN, most=_READINGS_FOR_PACE)
         rooms, series = set(readings.rooms), cadences(readings)
         places = {
             name: replace(readings.places.get(name, Station(name)), kind="indoor" if name in rooms else "outdoor")
@@ -131,25 +129,20 @@ def targets_of(members: Mapping[str, Collection[str]]) -> tuple[str, ...]:
     return tuple(sorted({name for names in members.values() for name in names}, key=glossary_order))
 
 
-class _Extent(NamedTuple):
-    readings: int
-    first: int
-    last: int
-
-
 def _finest(series: pl.DataFrame) -> pl.DataFrame:
     """Of `cadences`, each station's fastest among those that have sent at least half as many readings as any."""
     settled = series.filter(pl.col("gaps") * 2 >= pl.col("gaps").max().over("station"))
     return settled.sort("usual").unique("station", keep="first")
 
 
-def _steps(extents: Mapping[str, _Extent], step: timedelta) -> dict[str, int]:
+def _steps(extents: Mapping[str, Extent], step: timedelta) -> dict[str, int]:
     """Leaving out the variables that stopped a day or more before the station's last."""
-    last = max((extent.last for extent in extents.values()), default=0)
+    oldest = max([extent.last for extent in extents.values()], default=0) - DAY // MICROSECOND
+    length = step // MICROSECOND
     return {
-        name: min(extent.readings, (extent.last - extent.first) // (step // MICROSECOND) + 1)
+        name: min(extent.readings, (extent.last - extent.first) // length + 1)
         for name, extent in extents.items()
-        if last - extent.last <= DAY // MICROSECOND
+        if extent.last >= oldest
     }
 
 

@@ -105,8 +105,8 @@ class Retraining:
             else:
                 duty.model.save(path := folder / f"holder-{rank}.safetensors")
             holders.append((path, duty.members))
-        extents = service.readings.extents(SPAN)
-        daily = sum(count / max((last - first) * MICROSECOND / DAY, 1) for _, _, count, first, last in extents)
+        extents = [extent for own in service.readings.extents(SPAN).values() for extent in own.values()]
+        daily = sum(count / max((last - first) * MICROSECOND / DAY, 1) for count, first, last in extents)
         return Terms(
             store=service.database.path.resolve(),
             timezone=service.config.timezone,

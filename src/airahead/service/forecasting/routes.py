@@ -23,7 +23,7 @@ def forecast_routes(service: Service, cycle: Cycle) -> APIRouter:
         view = cycle.view
         if station in view.located:
             return view.located[station]
-        reason = view.reason(station) if service.readings.variables(station) else "It has sent no readings."
+        reason = view.reason(station) if service.readings.series(station) else "It has sent no readings."
         raise HTTPException(404, f"No forecast for {station}. {reason}")
 
     @router.get("/forecast")

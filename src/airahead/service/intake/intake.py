@@ -15,7 +15,8 @@ from airahead.service.core import Service
 from airahead.service.intake.parcels import Delivery, Parcel, Unpacker
 from airahead.service.intake.rules import Rules
 from airahead.service.store.messages import MessageStore
-from airahead.service.store.readings import Addition, Row
+from airahead.service.store.readings import Addition
+from airahead.service.store.series import Row
 
 log = logging.getLogger(__name__)
 
@@ -127,17 +128,17 @@ class Intake:
         parcel.accepted = len(fresh)
 
     def _is_known(self, station: str, admitted: dict[str, set[str]]) -> bool:
-        return station in admitted or bool(self.service.readings.variables(station))
+        return station in admitted or bool(self.service.readings.series(station))
 
     def _past_limits(
         self, series: Iterable[tuple[str, str]], admitted: dict[str, set[str]], faults: list[InputError]
     ) -> set[tuple[str, str]]:
         """`admitted` holds all the variables of the stations that this transaction adds any to."""
         store, limits, refused = self.service.readings, self.service.config.limits, set[tuple[str, str]]()
-        new = sorted(one for one in series if not store.has(*one))
+        new = sorted(one for one in series if one[1] not in store.series(one[0]))
         stations = {*store.stations, *admitted} if new else set()
         for station, variable in new:
-            variables = {*admitted.get(station, store.variables(station)), variable}
+            variables = {*admitted.get(station, store.series(station)), variable}
             if station not in stations and len(stations) >= limits.stations:
                 fault = f"{shown(station)} would pass the limit of {limits.stations:,} stations. Raise limits.stations."
             elif len(variables) > limits.variables:

@@ -18,7 +18,8 @@ from airahead.service.intake.payloads.bodies import Record, decode
 from airahead.service.intake.rules import Rules
 from airahead.service.intake.scalars import is_number, parse_time, parse_value
 from airahead.service.intake.settings import Payload
-from airahead.service.store.readings import ReadingStore, Row
+from airahead.service.store.readings import ReadingStore
+from airahead.service.store.series import Row
 
 _MOST_FAULTS = 1000
 _WARMING_UP = {"iaq", "staticiaq", "co2equivalent", "breathvocequivalent"}

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airahead.data.durations import HOUR, MICROSECOND
+from airahead.service.store.columns import Columns
 
-Columns = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]
-"""The number of readings in each series, then all their times and all their values."""
 _RAW_MICROS, _RAW_INTERVALS = 3 * HOUR // MICROSECOND, 12
 
 
@@ -21,6 +20,12 @@ class Grain(NamedTuple):
 
     length: int
     variable: str
+
+
+class Extent(NamedTuple):
+    readings: int
+    first: int
+    last: int
 
 
 class Recent:
@@ -108,23 +113,22 @@ class Recent:
             count = bisect_left(times, before)
             del times[:count], values[:count]
 
-    def extent(self, series: int, since: int) -> tuple[int, int, int] | None:
-        """The number of readings, and the times of the first and the last."""
+    def extent(self, series: int, since: int) -> Extent | None:
         times, _ = self._series[series]
         first = bisect_left(times, since)
-        return (len(times) - first, times[first], times[-1]) if first < len(times) else None
+        return Extent(len(times) - first, times[first], times[-1]) if first < len(times) else None
 
     def columns(self, since: Mapping[int, int], most: int) -> Columns:
         """Each of these series from its own time on."""
         series = [self._series[one] for one in since]
         firsts = [max(bisect_left(t, time), len(t) - most) for (t, _), time in zip(series, since.values(), strict=True)]
-        parts = [[memoryview(one)[first:] for one in pair] for pair, first in zip(series, firsts, strict=True)]
-        times, values = (b"".join([part[column] for part in parts]) for column in range(2))
-        return (
-            np.array([len(part[0]) for part in parts], np.int64),
-            np.frombuffer(times, np.int64),
-            np.frombuffer(values),
-        )
+        counts = np.array([len(t) - first for (t, _), first in zip(series, firsts, strict=True)], np.int64)
+        times, values = np.empty(counts.sum(), np.longlong), np.empty(counts.sum())
+        time_view, value_view, start = times.data, values.data, 0
+        for (own_times, own_values), first, stop in zip(series, firsts, counts.cumsum().tolist(), strict=True):
+            time_view[start:stop], value_view[start:stop] = own_times[first:], own_values[first:]
+            start = stop
+        return counts, times.view(np.int64), values
 
 
 def _merged(

@@ -1,5 +1,6 @@
 """Backups, and the thinning that a user may ask for."""
 
+import json
 import sqlite3
 from contextlib import closing
 from datetime import datetime
@@ -12,10 +13,13 @@ from airahead.data.durations import HOUR
 from airahead.data.gridding import aggregate
 from airahead.errors import InputError
 from airahead.service.clock import from_micros, to_micros
-from airahead.service.store.database import Database
+from airahead.service.store.columns import HOUR_MICROS
+from airahead.service.store.database import Database, insert_rows
 from airahead.service.store.readings import ReadingStore, rows_of
 
 _HOURS_AT_ONCE = 6
+_EMPTY_HOURS = """DELETE FROM readings WHERE (hour, series) IN
+    (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"""
 
 
 def back_up(store: Path, output: Path) -> None:
@@ -40,7 +44,11 @@ def thin(database: Database, store: ReadingStore, before: datetime) -> None:
     until = before.replace(minute=0, second=0, microsecond=0)
     for start, stop in store.periods(done and from_micros(done), until, _HOURS_AT_ONCE):
         with database.writing() as connection:
+            store.catch_up()
             table = store.read(start, stop).table.with_columns(index=pl.col("time").dt.truncate("1h"))
             if len(crowded := table.filter(pl.len().over("station", "variable", "index") > 1)):
-                store.replace_hours(connection, rows_of(aggregate(crowded, HOUR).rename({"index": "time"})))
+                means = rows_of(aggregate(crowded, HOUR).rename({"index": "time"}))
+                keyed = [(time // HOUR_MICROS, store.series(at)[name].number, 0, x) for at, name, time, x in means]
+                connection.execute(_EMPTY_HOURS, (json.dumps([row[:2] for row in keyed]),))
+                insert_rows(connection, "INSERT INTO readings", keyed)
             connection.execute("REPLACE INTO settings VALUES ('thinned_until', ?)", (to_micros(stop),))

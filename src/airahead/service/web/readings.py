@@ -36,7 +36,7 @@ def read_routes(service: Service) -> APIRouter:
         """The stored readings as a list of {time, station, variable, value, unit}, in time order."""
         stations = caller.visible(store.stations)
         if station is not None:
-            caller.check(station := service.places.aliases.get(station, station))
+            caller.check(station := service.station_called(station))
             if station not in stations and station not in service.places.stations:
                 raise HTTPException(404, f"No station is called {shown(station)}.")
             stations = [station]

@@ -33,7 +33,7 @@ def add_history(service: Service, readings: Readings) -> Readings:
             f"{readings.source}: would pass the limit of {limits.stations:,} stations. Raise limits.stations."
         )
     for station, variables in table.group_by("station").agg(pl.col("variable").unique()).iter_rows():
-        if len({*store.variables(station), *variables}) > limits.variables:
+        if len({*store.series(station), *variables}) > limits.variables:
             raise InputError(f"{station} would pass the limit of {limits.variables} variables. Raise limits.variables.")
     places = [replace(place, name=names[name]) for name, place in readings.places.items() if name in names]
     # In time order, each transaction fills a few pages of its own.
