@@ -146,7 +146,7 @@ def test_a_long_run_of_frames_that_was_stored_but_not_acknowledged_is_not_double
         broker.start()
         client, settings = broker.client(), broker.settings | {"version": version}
         served = serve(mqtt=settings, **QUICK)
-        served.assembly.subscriptions[0]._client.acknowledge = lambda numbers: None
+        served.assembly.subscriptions[0]._client.ack = lambda number, qos: None
         frames = [{"deviceInfo": {"devEui": "node"}, "fCnt": number, "object": {"pm25": 5}} for number in range(300)]
         with subscribed(served):
             send(client, served, [("application/1/device/node/event/up", frame) for frame in frames])

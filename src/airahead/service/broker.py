@@ -4,15 +4,13 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 
 from airahead.errors import InputError
 from airahead.service.intake.settings import Connection, Mqtt
-
-AnyClient = TypeVar("AnyClient", bound=Client)
 
 _MOST_QUEUED = 20_000
 
@@ -22,12 +20,12 @@ def topic_level(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]|(?<=_)_|_(?=_)", lambda match: f"__{ord(match[0]):x}-", name)
 
 
-def new_client(kind: type[AnyClient], settings: Connection, session: str = "") -> AnyClient:
+def new_client(settings: Connection, session: str = "") -> Client:
     """With a `session`, the broker keeps messages for it while it is away, until each is acknowledged."""
     if settings.version == 5:
-        client = kind(CallbackAPIVersion.VERSION2, session, protocol=MQTTProtocolVersion.MQTTv5)
+        client = Client(CallbackAPIVersion.VERSION2, session, protocol=MQTTProtocolVersion.MQTTv5)
     else:
-        client = kind(CallbackAPIVersion.VERSION2, session, clean_session=not session)
+        client = Client(CallbackAPIVersion.VERSION2, session, clean_session=not session)
     if settings.username:
         client.username_pw_set(settings.username, settings.password.get_secret_value() if settings.password else None)
     if settings.tls:
@@ -52,7 +50,7 @@ class Broker:
         self.on_connect: list[Callable[[], object]] = []
         """Called on each connection, in the network's thread: the broker may have forgotten what was retained."""
         self._listeners: list[str] = []
-        self._client = client = new_client(Client, settings)
+        self._client = client = new_client(settings)
         client.suppress_exceptions = True
         client.max_queued_messages_set(_MOST_QUEUED)
         client.reconnect_delay_set(1, 10)

@@ -4,6 +4,8 @@ import logging
 import secrets
 import socket
 import time
+from select import select
+from ssl import SSLSocket
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -14,7 +16,6 @@ from airahead.service.broker import new_client, port_of
 from airahead.service.intake.intake import Intake
 from airahead.service.intake.parcels import Delivery
 from airahead.service.intake.settings import Connection, Mqtt
-from airahead.service.intake.sources.bulk import BulkClient
 from airahead.service.intake.sources.topics import Topics
 from airahead.service.store.database import Database, Unwritable
 
@@ -24,6 +25,7 @@ _SESSION_SECONDS = 30 * 86_400
 _MOST_WAITING = 20_000
 """Messages not yet on the disk. The broker holds back any more at QoS 1, and any more at QoS 0 are lost."""
 _MOST_AT_ONCE = 1000
+_WAIT_SECONDS = 0.25
 _PAUSES = (0.1, 0.2, 0.2, *[0.5] * 20, *[2] * 30, 15)
 
 
@@ -40,9 +42,9 @@ class Subscription:
         self.topics = Topics(templates, settings.statestream, intake.rules)
         self._waiting: list[Delivery] = []
         self._unacknowledged: list[int] = []
-        self._failures = 0
+        self._failures = self._heard_count = 0
         self._next_try = self._next_hold = 0.0
-        self._client = client = new_client(BulkClient, settings, f"{_session(intake.service.database)}{number}")
+        self._client = client = new_client(settings, f"{_session(intake.service.database)}{number}")
         client.manual_ack_set(True)
         client.on_connect, client.on_subscribe, client.on_message = self._connected, self._subscribed, self._heard
 
@@ -51,7 +53,7 @@ class Subscription:
         while not stopping.is_set():
             try:
                 self._connect()
-                while not stopping.is_set() and self._client.read_what_came(0.25):
+                while not stopping.is_set() and self._read():
                     self._store()
                 if self.subscribed or not self.fault:
                     self._complain(None if stopping.is_set() else "closed the connection")
@@ -76,6 +78,21 @@ class Subscription:
         connection: Any = self._client.socket()
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
+    def _read(self) -> bool:
+        """Wait a little for messages, and take those that have come. False once the connection is lost."""
+        client, connection = self._client, self._client.socket()
+        if connection is None:
+            return False
+        if not (isinstance(connection, SSLSocket) and connection.pending()):
+            select([connection], [connection] * client.want_write(), [], _WAIT_SECONDS)
+        for _ in range(_MOST_AT_ONCE):
+            heard = self._heard_count
+            if client.loop_read():
+                return False
+            if self._heard_count == heard:
+                break
+        return not (client.loop_write() or client.loop_misc())
+
     def _store(self) -> None:
         if time.monotonic() < self._next_try:
             return
@@ -89,10 +106,12 @@ class Subscription:
         except Unwritable:
             self._next_try = time.monotonic() + 1
             return
-        self._client.acknowledge(self._unacknowledged)
+        for number in self._unacknowledged:
+            self._client.ack(number, 1)
         self._unacknowledged = []
 
     def _heard(self, client: Client, userdata: object, message: MQTTMessage) -> None:
+        self._heard_count += 1
         if message.qos:
             self._unacknowledged.append(message.mid)
         elif len(self._waiting) >= _MOST_WAITING:
