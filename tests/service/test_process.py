@@ -5,6 +5,7 @@ import json
 import os
 import random
 import resource
+import socket
 import subprocess
 import threading
 import time
@@ -14,6 +15,9 @@ from datetime import timedelta
 import httpx
 import pytest
 from served import NOW, TOKEN, Process, eventually
+
+from airahead.service.config import Http
+from airahead.service.process import _listening
 
 PATH = "/api/v1/readings"
 KILLS = int(os.environ.get("KILLS", 3))
@@ -122,6 +126,12 @@ def test_standard_input_the_commands_and_a_clean_end_with_no_secret_in_the_log(t
     log = service.log.read_text()
     assert "'[secret]' is not a time" in log
     assert not any(secret in log for secret in (TOKEN, "code=", address.rpartition("/")[2], "Traceback"))
+
+
+def test_the_system_is_asked_to_end_the_connections_of_devices_that_are_gone():
+    listener = _listening(Http(port=0))
+    with listener, socket.create_connection(listener.getsockname()), listener.accept()[0] as connection:
+        assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
 
 
 def test_the_link_is_printed_on_a_terminal(tmp_path):

@@ -73,6 +73,8 @@ def _listening(http: Http) -> socket.socket:
         ) from None
     # Connections inherit this. Without it a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # Else a device that loses power or Wi-Fi before its request keeps one of the connections for good.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     return listener
 
 
