@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from datetime import UTC, datetime
+from pathlib import Path
 
 import httpx
 import pytest
@@ -27,6 +28,12 @@ class Served:
     def values(self, station):
         """The newest of each variable."""
         return {name: value for name, (_, value) in self.service.readings.latest(station).items()}
+
+
+def sample(name):
+    if not (path := Path(__file__).parents[2] / "shared" / "formats" / name).exists():
+        pytest.skip("needs ../shared")
+    return path
 
 
 def free_port():

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from c_programs import SANITISED, STRICT, call, output_of
-from served import NOW
+from served import NOW, sample
 
 import airahead
 from airahead.errors import InputError
@@ -21,12 +21,6 @@ ROOT = Path(__file__).parents[2]
 NODE = ROOT / "examples" / "node"
 TTS, CHIRPSTACK = "/api/v1/webhooks/things-stack", "/api/v1/webhooks/chirpstack?event=up"
 PATH = "/api/v1/readings"
-
-
-def sample(name):
-    if not (path := ROOT.parent / "shared" / "formats" / name).exists():
-        pytest.skip("needs ../shared")
-    return path
 
 
 def uplink(payload=b"", counter=1, seconds=0, device="node", **more):

@@ -69,7 +69,7 @@ def test_readings_are_taken_in_while_weeks_are_read_into_memory(serve, monkeypat
     def slowly(*asked):
         columns = from_file(*asked)
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(store.add, each_minute("pm25", [2001, 4, 0]) + each_minute("no2", [3])).result(timeout=5)
+            pool.submit(store.add, each_minute("pm25", [2100, 4, 0]) + each_minute("no2", [3])).result(timeout=5)
         return columns
 
     monkeypatch.setattr(recall, "from_file", slowly)

@@ -2,13 +2,15 @@ import os
 import sqlite3
 import sys
 from datetime import UTC, datetime, timedelta
+from itertools import chain, repeat
+from unittest.mock import MagicMock
 
 import numpy as np
 import polars as pl
 import pytest
 from made_services import ADDRESSES, KEY, Services, answer, pm25, this_hour
 from polars.testing import assert_frame_equal
-from served import NOW, eventually
+from served import NOW, eventually, sample
 from typer.testing import CliRunner
 
 import airahead
@@ -17,6 +19,8 @@ from airahead.data.gridding import grid
 from airahead.errors import InputError
 from airahead.service.clock import to_micros
 from airahead.service.config import checked_config, read_config
+from airahead.service.intake.settings import Serial
+from airahead.service.intake.sources.lines import read_lines
 from airahead.service.store.readings import rows_of
 
 HOUR = timedelta(hours=1)
@@ -106,6 +110,46 @@ def test_lines_from_a_serial_port_that_is_plugged_in_late(serve, tmp_path):
     os.close(port)
 
 
+def piped(served, tmp_path, monkeypatch, content, **settings):
+    (path := tmp_path / "lines").write_bytes(content)
+    with path.open("rb") as file, monkeypatch.context() as patch:
+        patch.setattr(os, "read", lambda _, size: file.read(size))
+        read_lines(Serial(port="-", station="room", **settings), served.assembly.intake)
+    return served.service.readings.read()
+
+
+def test_the_rows_of_boschs_arduino_sketch_give_what_its_log_does(serve, tmp_path, monkeypatch):
+    log = sample("bme680/bsec_arduino_serial.txt")
+    live, logged = piped(serve(), tmp_path, monkeypatch, log.read_bytes()), airahead.read(log)
+    assert live.table.select("variable", "value").rows() == logged.table.select("variable", "value").rows()
+    assert live.rooms == ("room",)
+
+
+@pytest.mark.parametrize(
+    ("lines", "header", "rejects"),
+    [
+        ("PM2.5,Temperature (°F)\n5,68\nPM2.5, sensor busy\n6,nan\n", None, 1),
+        ("\ufeffpm25;temperature\r\n5,0;20\r\n7;1;1\r\ntemperature\tpm25\r\nnan\t6\r\n", None, 1),
+        ("5, 20\n6, nan\n", "pm25, temperature", 0),
+        ('9, 9\npm25,temperature\n5,20\n{"pm25": 6, "note": "a,1,2"}', None, 1),
+    ],
+)
+def test_rows_are_read_under_the_last_header(serve, tmp_path, monkeypatch, lines, header, rejects):
+    table = piped(served := serve(), tmp_path, monkeypatch, lines.encode(), header=header).table
+    assert table.select("variable", "value").rows() == [("pm25", 5), ("pm25", 6), ("temperature", 20)]
+    assert len(served.client.get("/api/v1/rejects").json()) == rejects
+
+
+def test_a_ports_first_row_may_have_lost_digits_and_is_passed_over(serve, monkeypatch):
+    served = serve(serial=[{"port": "ttyUSB0", "header": "pm25,pm10"}])
+    port = MagicMock(in_waiting=0)
+    port.__enter__.return_value.read.side_effect = chain([b"25,130\r\n126,131\r\n"], repeat(b""))
+    monkeypatch.setattr("serial.Serial", lambda *_, **__: port)
+    with served.service.running():
+        eventually(lambda: served.values("sensor"))
+    assert served.service.readings.read().table["value"].to_list() == [126, 131]
+
+
 def test_history_imported_beside_a_running_service_is_seen_and_exported_whole(serve, tmp_path):
     network, state = airahead.simulate_network(stations=2, days=3), tmp_path / "state"
     airahead.write(network, tmp_path / "old.parquet")
@@ -180,6 +224,16 @@ def test_bad_settings_are_named(settings, cause):
     with pytest.raises(InputError, match=cause) as caught:
         checked_config(settings)
     assert "sesame" not in str(caught.value)
+
+
+def test_settings_that_name_a_station_cannot_miss_it_in_silence(serve):
+    stations = {"yard": {"aliases": ["1001"]}, "room": {"outdoor_station": "1001"}}
+    with pytest.raises(InputError, match="rules: '1001' is stored as 'yard'"):
+        serve(stations=stations, alerts={"rules": [{"variable": "pm25", "above": 9, "stations": ["1001"]}]})
+    served = serve(stations=stations, advice={"switches": {"rooom": {"vent": "cmnd/vent"}}})
+    assert served.service.readings.places["room"].outdoor_station == "yard"
+    shown = {one["name"]: one["state"] for one in served.client.get("/dashboard/network").json()["stations"]}
+    assert shown["rooom"] == "Not heard yet"
 
 
 def test_the_state_lies_beside_the_settings_wherever_the_command_is_run(tmp_path):

@@ -99,6 +99,8 @@ class Intake:
         limit = self.service.config.limits.body_bytes
         if len(delivery.body) > limit:
             return Parcel(delivery, faults=[InputError(f"over the limit of {limit:,} bytes.")])
+        if delivery.fault:
+            return Parcel(delivery, faults=[InputError(delivery.fault)])
         try:
             return Unpacker(delivery, self.rules, self.service.readings).unpack()
         except Exception as error:

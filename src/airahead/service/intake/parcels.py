@@ -46,7 +46,9 @@ class Delivery:
     resent: bool = False
     """A broker sent it before, and had no acknowledgement."""
     message: Message | None = None
-    """Where the topic has said what the body is."""
+    """Where the topic or a header has said what the body is."""
+    fault: str | None = None
+    """Where its source has found that it cannot be read."""
 
 
 @dataclass

@@ -79,6 +79,8 @@ class Serial(Section):
     baud: int = Field(default=115200, gt=0)
     station: str = "sensor"
     """For lines that name none."""
+    header: str | None = None
+    """Of its rows, for a board that printed it before the port was opened."""
 
 
 class OpenAq(Section):

@@ -4,7 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from airahead.data.durations import DAY, MINUTE
+from airahead.errors import InputError
 from airahead.service.intake.intake import Intake
+from airahead.service.intake.payloads.rows import Header
 from airahead.service.intake.sources.lines import read_lines
 from airahead.service.intake.sources.polls import OpenAqPoll, WeatherFile, WeatherPoll
 from airahead.service.intake.sources.subscription import Subscription
@@ -17,6 +19,9 @@ def add_sources(intake: Intake) -> list[Subscription]:
     brokers = [(number, one) for number, one in enumerate((config.mqtt, *config.brokers)) if one]
     subscriptions = [Subscription(settings, intake, number) for number, settings in brokers]
     service.workers += [subscription.run for subscription in subscriptions]
+    for port in config.serial:
+        if port.header and not Header.of(port.header, intake.rules.columns(service.station_called(port.station))):
+            raise InputError(f'serial: the header of {port.port} names too little. Write it like "pm25, temperature".')
     service.workers += [partial(read_lines, settings, intake) for settings in config.serial]
     schedule.every(MINUTE / 6, "imports", service.readings.catch_up)
     for number, settings in enumerate(config.openaq, 1):
