@@ -187,3 +187,14 @@ def test_reading_each_variable_only_as_far_back_as_the_model_does_changes_no_for
     (batch,) = served.assembly.cycle.view.batches
     assert "no recent readings" not in str(batch.forecast.notes)
     np.testing.assert_allclose(batch.forecast.quantiles, airahead.forecast(past, model).quantiles, rtol=1e-5)
+
+
+def test_a_first_model_is_fitted_again_after_an_upgrade_and_not_after_a_restart(serve, monkeypatch):
+    def model():
+        tick(served := serve(**QUICK))
+        return get(served, "models")["in_service"][0]["id"]
+
+    hold(serve(), "a", NOW, 60, pm25=ripple)
+    assert (model(), model()) == (1, 1)
+    monkeypatch.setattr("airahead.service.forecasting.lineup._RELEASE", " 99.0")
+    assert (model(), model()) == (2, 2)

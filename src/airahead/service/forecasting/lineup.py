@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,6 +32,8 @@ log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 _STATIONS = ""
 """In an extent, beside the steps of each variable."""
+_RELEASE = f" {version('airahead')}"
+"""Likewise, so that an upgrade's pretrained network comes into service. No variable's name begins with a space."""
 _GROWTH, _GROWTH_IF_LEFT_OUT = 1.5, 1.05
 
 
@@ -136,9 +139,9 @@ class Lineup:
     def _first(
         self, group: Group, members: Members, history: Callable[[], tuple[Readings, pl.DataFrame | None]]
     ) -> _Held:
-        """Fitted again whenever its history, its stations or its variables have grown enough."""
+        """Fitted again whenever its history, its stations or its variables have grown enough, and after an upgrade."""
         extent = {name: max(own.get(name, 0) for own in members.values()) for name in targets_of(members)}
-        extent[_STATIONS] = len(members)
+        extent |= {_STATIONS: len(members), _RELEASE: 1}
         held = self._held.get((group.name, "first"))
         if held and not _has_grown(extent, held):
             return held
