@@ -1,9 +1,11 @@
 """The service's memory over a simulated year. Linux only.
 
-    python benchmarks/service_year.py [--days 365] [--every 1] [--minutes 10] [--retraining MODEL] [--reports 6h]
+    python benchmarks/service_year.py [--days 365] [--every 1] [--minutes 10] [--reports 6h]
+                                      [--retraining 7d] [--model auto] [--weather]
 
 The service runs in a process of its own, whose clock this one drives. Sixteen outdoor stations and four rooms post
-their readings over HTTP, and one forecast is read each time. Alerts go through Apprise to a receiver on loopback.
+their readings over HTTP, and two forecasts are read each time; once a day, the dashboard and the metrics.
+Alerts go through Apprise to a receiver on loopback.
 Retraining has a process of its own too, whose memory is not counted.
 """
 
@@ -23,10 +25,10 @@ from pathlib import Path
 
 from airahead.service.interpreter import tune_polars
 
-STATIONS, ROOMS, TOKEN = 16, [f"Room {number}" for number in range(4)], "year"
+STATIONS, ROOMS, TOKEN = 16, [f"Room {number}" for number in range(4)], "a-token-for-the-benchmark"
 
 
-def serve(state, port, start, retraining, reports, notify):
+def serve(state, port, start, retraining, model, reports, notify, weather):
     tune_polars()
     from airahead.service.assembly import assemble
     from airahead.service.clock import DrivenClock
@@ -35,7 +37,7 @@ def serve(state, port, start, retraining, reports, notify):
 
     settings = {"state": state, "timezone": "Europe/Berlin", "http": {"port": port}}
     settings |= {
-        "retraining": {"model": retraining} if retraining else {"enabled": False},
+        "retraining": {"model": model, "every": retraining} if retraining else {"enabled": False},
         "alerts": {"notify": [notify]},
     }
     settings["report"] = {"every": reports}
@@ -44,14 +46,32 @@ def serve(state, port, start, retraining, reports, notify):
     assembly = assemble(checked_config(settings), clock)
 
     def follow():
+        issued = clock.time
         for line in sys.stdin:
             clock.time = datetime.fromisoformat(line.strip())
+            while weather and issued <= clock.time:
+                assembly.service.weather.add(weather_run(issued, assembly.service.readings.stations))
+                issued += timedelta(hours=6)
             assembly.service.schedule.run_due()
             print(flush=True)
         os.kill(os.getpid(), signal.SIGTERM)
 
     assembly.service.workers.append(follow)
     run(assembly)
+
+
+def weather_run(issued, stations):
+    """As large as a poll of Open-Meteo's. The values are made up."""
+    import polars as pl
+
+    usual = {"temperature": 9, "humidity": 70, "dew_point": 4, "pressure": 1010, "wind_speed": 3}
+    usual |= {"wind_direction": 200, "rain": 0}
+    times = pl.datetime_range(issued - timedelta(days=1), issued + timedelta(days=9), "1h", eager=True)
+    return (
+        pl.DataFrame({"issued": issued, "time": times})
+        .join(pl.DataFrame({"station": stations}, {"station": pl.String}), how="cross")
+        .join(pl.DataFrame({"variable": list(usual), "value": list(map(float, usual.values()))}), how="cross")
+    )
 
 
 def megabytes(process, field):
@@ -70,10 +90,11 @@ class Receiver(BaseHTTPRequestHandler):
 
 
 def disk_megabytes(state):
-    """The readings, the other tables, and the reports."""
-    pages = "SELECT sum(pgsize) FROM dbstat JOIN sqlite_schema USING (name) GROUP BY tbl_name != 'readings'"
+    """The readings, the weather, the other tables, and the reports."""
+    pages = "SELECT tbl_name, sum(pgsize) FROM dbstat JOIN sqlite_schema USING (name) GROUP BY tbl_name"
     with closing(sqlite3.connect(Path(state, "airahead.sqlite"))) as store:
-        tables = [size for (size,) in store.execute(pages)]
+        sizes = dict(store.execute(pages))
+    tables = sizes.pop("readings"), sizes.pop("weather"), sum(sizes.values())
     return [size / 1e6 for size in (*tables, sum(file.stat().st_size for file in Path(state).glob("reports/*")))]
 
 
@@ -91,7 +112,9 @@ def main():
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--every", type=int, default=1, help="Hours between the clock's stops.")
     parser.add_argument("--minutes", type=int, default=10, help="Between a station's readings.")
-    parser.add_argument("--retraining", default="", metavar="MODEL", help="Default: none.")
+    parser.add_argument("--retraining", default="", metavar="EVERY", help="Default: never.")
+    parser.add_argument("--model", default="auto", help="To retrain.")
+    parser.add_argument("--weather", action="store_const", const="yes", default="", help="A run every six hours.")
     parser.add_argument("--reports", default="6h", metavar="EVERY")
     options = parser.parse_args()
     network, port = airahead.simulate_network(stations=STATIONS, days=options.days), free_port()
@@ -113,7 +136,7 @@ def main():
     )
     with tempfile.TemporaryDirectory() as state:
         command = [sys.executable, __file__, "serve", state, str(port), start.isoformat(), options.retraining]
-        command += [options.reports, f"json://127.0.0.1:{receiver.server_port}"]
+        command += [options.model, options.reports, f"json://127.0.0.1:{receiver.server_port}", options.weather]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, env=environment, **pipes) as service:
 
@@ -121,7 +144,8 @@ def main():
                 print(time.isoformat(), file=service.stdin, flush=True)
                 assert service.stdout.readline()
 
-            print("Day  Memory MB  Peak MB  Readings MB  Other tables MB  Reports MB")
+            print("Day  Memory MB  Peak MB  Readings MB  Weather MB  Other tables MB  Reports MB  Forecasts")
+            origins, stat = set(), Path(f"/proc/{service.pid}/stat")
             for stop in range(1, (end - start) // stride + 2):
                 now = start + stop * stride
                 hours = network.table.filter(pl.col("time").is_between(now - stride, now, "left"))
@@ -139,12 +163,19 @@ def main():
                         client.post("/readings", content=part.write_json()).raise_for_status()
                 move_to(now)
                 served = client.get("/forecast", params={"station": network.stations[stop % STATIONS]})
+                for reply in (served, client.get("/forecast", params={"station": ROOMS[0]})):
+                    origins |= {row["origin"] for row in reply.json()[:1]} if reply.is_success else set()
+                if stop * options.every % 24 < options.every:
+                    client.get(f"http://127.0.0.1:{port}/dashboard/network").raise_for_status()
+                    client.get(f"http://127.0.0.1:{port}/metrics").raise_for_status()
                 if not (now - start) % timedelta(days=30) or now > end:
                     assert served.is_success or "24 hours" in served.text
-                    disk = "{:11.0f}  {:15.1f}  {:10.0f}".format(*disk_megabytes(state))
+                    disk = "{:11.0f}  {:10.0f}  {:15.1f}  {:10.0f}".format(*disk_megabytes(state))
                     memory, peak = megabytes(service, "VmRSS"), megabytes(service, "VmHWM")
-                    print(f"{(now - start).days:3}  {memory:9.0f}  {peak:7.0f}  {disk}", flush=True)
+                    print(f"{(now - start).days:3}  {memory:9.0f}  {peak:7.0f}  {disk}  {len(origins):9}", flush=True)
             print("Retraining:", dict(Counter(event["outcome"] for event in client.get("/models").json()["events"])))
+            seconds = [int(ticks) / os.sysconf("SC_CLK_TCK") for ticks in stat.read_text().split()[13:17]]
+            print(f"CPU: {sum(seconds[:2]):.0f} s, and {sum(seconds[2:]):.0f} s in reports and retraining")
 
 
 if __name__ == "__main__":

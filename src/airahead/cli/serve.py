@@ -67,7 +67,7 @@ def _start(
         str | None, typer.Option(metavar="FILE", help="Weather forecasts, or open-meteo or openweather to poll.")
     ] = None,
     stdin: Annotated[
-        str | None, typer.Option(metavar="STATION", help="Read this station's JSON lines from standard input.")
+        str | None, typer.Option(metavar="STATION", help="Read this station's lines from standard input.")
     ] = None,
 ) -> None:
     context.obj = {"config": config, "state": state}
@@ -115,8 +115,7 @@ def secret(
     from airahead.service.store.devices import DEVICE_PATH, DeviceStore
 
     service = _opened(settings)
-    devices, station = DeviceStore(service.database), checked_name(station, "station")
-    station = service.places.aliases.get(station, station)
+    devices, station = DeviceStore(service.database), service.station_called(checked_name(station, "station"))
     if not revoke:
         say(f"{service.address}{DEVICE_PATH}{devices.issue(station)}")
     elif devices.revoke(station):
@@ -159,6 +158,28 @@ def export(
     readings = _opened(settings).readings.read()
     airahead.write(readings, output)
     say(f"Wrote {output}: {readings.table.height:,} readings.")
+
+
+@serve.command(epilog="Example: airahead serve remove balcony --variable pm25 --since 2025-03-21T08:00Z")
+def remove(
+    context: typer.Context,
+    stations: Annotated[list[str], typer.Argument(metavar="STATION...")],
+    variable: Annotated[str | None, typer.Option(metavar="NAME", help="Default: all.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Default: its first reading.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive. Default: after its last.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Remove them. Without this they are only counted.")] = False,
+    config: ConfigFile = None,
+    state: State = None,
+) -> None:
+    """Remove a retired station, or wrong readings, also while the service runs."""
+    store_of(settings := settings_of(context, config, state))
+    from airahead.service.removal import Removal
+
+    removal = Removal.of(_opened(settings), stations, variable, since, until)
+    counted = f"{(count := removal.count()):,} reading{'s' * (count != 1)}"
+    if yes:
+        removal.carry_out()
+    say(f"Removed {counted}." if yes else f"This would remove {counted} for good. Add --yes to do so.")
 
 
 @serve.command(epilog="Example: airahead serve backup -o /media/usb/airahead.sqlite")

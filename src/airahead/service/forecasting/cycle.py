@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -67,6 +67,7 @@ class Cycle:
         self.archive = Archive(service.database, self.horizon + self._settings.keep)
         self.skill = LiveSkill(service.database, self.archive)
         self.view = View()
+        self.is_busy = False
         self._drifts = self.lineup.shelf.drifts()
         service.readings.resolutions = _resolutions(service, own.layout.step if own else DAY)
         self._unseen = dict.fromkeys(service.readings.stations, from_micros(0))
@@ -78,12 +79,19 @@ class Cycle:
         service.schedule.every(TICK, "Forecasts", self.run)
 
     def run(self) -> None:
-        now, began = self._service.clock.now(), time.perf_counter()
+        now = self._service.clock.now()
         for station, earliest in self._service.readings.take_changes().items():
             self._unseen[station] = min(earliest, self._unseen.get(station, earliest))
         remodelled, due = self.lineup.refresh(), self._due(now)
-        if not due and not remodelled:
-            return
+        if due or remodelled:
+            self.is_busy = True
+            try:
+                self._renew(due, remodelled, now)
+            finally:
+                self.is_busy = False
+
+    def _renew(self, due: Mapping[str, datetime], remodelled: Collection[str], now: datetime) -> None:
+        began = time.perf_counter()
         self._see(due)
         before, survey = self.view, Survey.of(self._service.readings, self._settings, self.lineup.own)
         batches = {group: [one for one in before.batches if one.group == group] for group in survey.groups}

@@ -26,18 +26,28 @@ class _Changes:
 
     def __init__(self, broker: Broker) -> None:
         self._broker, self._sent = broker, dict[str, int]()
+        self._retained = defaultdict[str, set[str]](set)
         self.losses = 0
 
     def forget(self) -> None:
         self._sent = {}
         self.losses += 1
 
-    def publish(self, messages: Iterable[tuple[str, object]], retain: bool = True) -> None:
+    def publish(self, station: str, messages: Iterable[tuple[str, object]], retain: bool = True) -> None:
         for topic, message in messages:
             text = message if isinstance(message, str) else json.dumps(message, separators=(",", ":"))
             if self._sent.get(topic) != hash(text):
                 self._sent[topic] = hash(text)
                 self._broker.publish(topic, text, retain=retain)
+                if retain:
+                    self._retained[station].add(topic)
+
+    def withdraw_all_but(self, stations: Iterable[str]) -> None:
+        """An empty message ends a retained one, and removes an entity from Home Assistant."""
+        for station in set(self._retained).difference(stations):
+            for topic in sorted(self._retained.pop(station)):
+                self._sent.pop(topic, None)
+                self._broker.publish(topic, "", retain=True)
 
 
 class Publisher:
@@ -64,35 +74,39 @@ class Publisher:
 
     def _forecasts(self) -> None:
         view, now = self._cycle.view, self._service.clock.now()
-        if not self._broker.connected or not view.survey.places:
+        if not self._broker.connected:
+            return
+        self._changes.withdraw_all_but(self._service.readings.stations)
+        if not view.survey.places or self._cycle.is_busy:
             return
         # "In an hour" and "today" move on without a new forecast. Any zone's midnight is on a quarter of an hour.
         turn = self._changes.losses, now.timestamp() // 900
         for batch in view.batches:
             if (batch, turn) not in self._published:
-                for at, station in enumerate(batch.forecast.stations):
+                for at, (station, message) in enumerate(forecast_messages(batch, now)):
+                    if self._cycle.is_busy:
+                        return  # The rest would slow the forecast that is about to replace them.
                     if self._is_announced(station, view):
-                        self._changes.publish(self._discovery.of_forecast(batch, at))
-                messages = forecast_messages(batch, now)
-                self._changes.publish((self._broker.topic("forecast", name), text) for name, text in messages)
+                        self._changes.publish(station, self._discovery.of_forecast(batch, at))
+                    self._changes.publish(station, [(self._broker.topic("forecast", station), message)])
+                self._published.add((batch, turn))
         self._published = {(batch, turn) for batch in view.batches}
         if self._states != (states := (view, turn, self._alerts.book.revision)):
-            self._changes.publish(self._station_states(view))
+            self._publish_states(view)
             self._states = states
 
-    def _station_states(self, view: View) -> Iterator[tuple[str, object]]:
+    def _publish_states(self, view: View) -> None:
         texts = defaultdict[str, list[str]](list)
         for episode in self._alerts.episodes:
             texts[episode.station] += [episode.text] * (episode.ended is None)
         for station in self._service.readings.stations:
-            if self._is_announced(station, view):
-                yield self._discovery.of_alerts(station)
-            yield (
-                self._broker.topic("alerting", station),
-                {"state": "ON" if texts[station] else "OFF", "alerts": texts[station]},
-            )
+            state = {"state": "ON" if texts[station] else "OFF", "alerts": texts[station]}
+            messages: dict[str, object] = {self._broker.topic("alerting", station): state}
             if station not in view.located:
-                yield self._broker.topic("forecast", station), reason_message(station, view.reason(station))
+                messages[self._broker.topic("forecast", station)] = reason_message(station, view.reason(station))
+            if self._is_announced(station, view):
+                self._changes.publish(station, [self._discovery.of_alerts(station)])
+            self._changes.publish(station, messages.items())
 
     def _is_announced(self, station: str, view: View) -> bool:
         settings, places = self._settings, view.survey.places
@@ -111,12 +125,13 @@ class Publisher:
         until = {"valid_until": (now.replace(second=0, microsecond=0) + timedelta(0, ADVICE_LASTS_SECONDS)).isoformat()}
         for room, devices in advice.items():
             states = {device: one.as_json() for device, one in devices.items()}
-            self._changes.publish((self._broker.topic("advice", room, name), states[name] | until) for name in states)
+            retained = ((self._broker.topic("advice", room, name), states[name] | until) for name in states)
+            self._changes.publish(room, retained)
             switches = self._service.config.advice.switches.get(room, {})
             commands = ((topic, states[name]["state"]) for name, topic in switches.items() if name in states)
-            self._changes.publish(commands, retain=False)
+            self._changes.publish(room, commands, retain=False)
             if self._is_announced(room, self._cycle.view):
-                self._changes.publish(self._discovery.of_advice(room, devices))
+                self._changes.publish(room, self._discovery.of_advice(room, devices))
 
     @contextmanager
     def _leaving_safe(self) -> Iterator[None]:
