@@ -24,15 +24,18 @@ GAP = pl.when(_SAME_SERIES).then(pl.col("time").diff().dt.total_microseconds())
 
 def cadences(readings: Readings) -> pl.DataFrame:
     """`station, variable, gaps, usual, shortest`: each series' median and first-decile gap, in microseconds."""
-    rows, found = Rows.of(readings.table), []
-    # Series by series, nothing as long as the table is made.
+    return pl.concat(map(_cadences, Rows.blocks(readings.table)))
+
+
+def _cadences(rows: Rows) -> pl.DataFrame:
+    found = []
     for start, stop in pairwise(rows.bounds.tolist()):
         if count := stop - start - 1:
             gaps = rows.times[start + 1 : stop] - rows.times[start : stop - 1]
             gaps.sort()
             found.append((start, count, gaps[(count - 1) // 2], gaps[(count - 1) // 10]))
     first, counts, usual, shortest = np.array(found, np.int64).reshape(-1, 4).T
-    series = readings.table.select("station", "variable")[first]
+    series = rows.table.select("station", "variable")[first]
     return series.with_columns(gaps=counts.astype(np.uint32), usual=usual * 1.0, shortest=shortest * 1.0)
 
 

@@ -1,8 +1,9 @@
 """Readings to Panel. A step's value depends on nothing after that step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from airahead.data.cadence import GAP
 from airahead.data.durations import HOUR, MICROSECOND, format_duration
-from airahead.data.panel import Panel
+from airahead.data.panel import Floats, Panel
+from airahead.data.quality.rows import Indices, Rows
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
@@ -19,9 +21,7 @@ COMPLETENESS = 0.75
 MAX_CELLS = 500_000_000
 
 _DRIFT = 0.1
-_ROWS_AT_ONCE = 250_000
 _GAPS_REMEMBERED = 15
-_STAMPS_FOR_PHASE = 10_000
 _SHARE_IN_PHASE = 0.7
 
 
@@ -33,8 +33,8 @@ def grid(
     Steps begin when most of `stamps` do, by default the readings' own; else on the local clock's round times.
     """
     variables = tuple(readings.variables if variables is None else variables)
-    timeline = _timeline(readings, step, readings.table["time"] if stamps is None else stamps)
-    steps = int(timeline.indices(readings.table.select(pl.col("time").max()).to_series())[0]) + 1
+    timeline = _timeline(readings, step, readings.stamps(readings.variables) if stamps is None else stamps)
+    steps = timeline.index(readings.span[1]) + 1
     shape = (steps, len(readings.stations), len(variables))
     if np.prod(shape, dtype=float) > MAX_CELLS:
         raise InputError(
@@ -42,34 +42,38 @@ def grid(
             f"{timeline.spell(0)} to {timeline.spell(steps - 1)} make more than {MAX_CELLS:,} grid cells. "
             "Use a longer --step, or give less of the data."
         )
-    values, starts = np.full(shape, np.nan, np.float32), timeline.at(np.arange(steps))
-    wanted = [name for name in variables if name in readings.variables]
-    for table in _by_stations(readings.table):
-        table = table.with_columns(index=timeline.indices(table["time"]))
-        if not (starts.gather(table["index"]) == table["time"]).all():
-            table = aggregate(table, step)
-        if len(wanted) < len(readings.variables):
-            table = table.filter(pl.col("variable").is_in(wanted))
-        station, variable = positions(table["station"], readings.stations), positions(table["variable"], variables)
-        values[table["index"].to_numpy(), station, variable] = table["value"].to_numpy()
+    values, starts = np.empty(shape, np.float32), timeline.at(np.arange(steps)).to_physical().to_numpy()
+    for rows in Rows.blocks(readings.table):
+        names = np.unique(rows.stations)
+        places = np.searchsorted(readings.stations, names)
+        values[:, places] = _block(rows, timeline, starts, names, variables).transpose(2, 0, 1)
     return Panel(values, timeline, readings.stations, variables)
 
 
-def _by_stations(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Whole stations, a few at a time, so that what is computed on the way stays small."""
-    codes, start = table["station"].to_physical().to_numpy(), 0
-    while start < len(table):
-        stop = int(codes.searchsorted(codes[min(start + _ROWS_AT_ONCE, len(table) - 1)], "right"))
-        yield table[start:stop]
-        start = stop
+def _block(
+    rows: Rows, timeline: Timeline, starts: Indices, stations: NDArray[np.str_], variables: tuple[str, ...]
+) -> Floats:
+    """`[station, variable, time]`, which the rows fill in order. In the grid itself each would miss the cache."""
+    if timeline.follows_clock:
+        index = timeline.indices(rows.table["time"])
+    else:
+        index = (rows.times - starts[0]) // (timeline.step // MICROSECOND)
+    if (starts[index] != rows.times).any():
+        rows = Rows.of(aggregate(rows.table.with_columns(index=index), timeline.step).rename({"index": "time"}))
+        index = rows.times
+    block = np.full((len(stations), len(variables), len(starts)), np.nan, np.float32)
+    series = zip(np.searchsorted(stations, rows.stations), rows.variables, pairwise(rows.bounds), strict=True)
+    for station, variable, (start, stop) in series:
+        if variable in variables:
+            block[station, variables.index(variable), index[start:stop]] = rows.values[start:stop]
+    return block
 
 
 def _timeline(readings: Readings, step: timedelta, stamps: pl.Series) -> Timeline:
-    first: datetime = readings.table.select(pl.col("time").min()).item()
+    first = readings.span[0]
     timeline = Timeline(first, step, readings.timezone)
     if timeline.follows_clock:
         return timeline.shifted(0)
-    stamps = stamps.sample(min(len(stamps), _STAMPS_FOR_PHASE), seed=0)
     (share, phase), (local_share, local_phase) = (_phase(times, step) for times in (stamps, timeline.local(stamps)))
     if max(share, local_share) < _SHARE_IN_PHASE:
         local_phase = timedelta(0)

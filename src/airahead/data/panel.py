@@ -1,5 +1,6 @@
 """Panel: readings on a regular grid."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,10 +11,18 @@ from airahead.data.timeline import Timeline
 
 Floats = NDArray[np.float32]
 
+_CELLS_AT_ONCE = 500_000
+
+
+def aligned(shape: tuple[int, ...]) -> Floats:
+    """An empty array on a 64-byte boundary, which JAX takes without making a copy."""
+    memory = np.empty(math.prod(shape) + 16, np.float32)
+    return memory[-memory.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """`values[time, station, variable]`, NaN where nothing was measured."""
+    """`values[time, station, variable]`, NaN where nothing was measured. Panels may share them, so never write."""
 
     values: Floats
     timeline: Timeline
@@ -25,6 +34,8 @@ class Panel:
 
     def between(self, start: int, stop: int) -> "Panel":
         """Steps `start` to `stop`; those outside the grid are unmeasured."""
+        if (start, stop) == (0, len(self)):
+            return self
         values = np.full((stop - start, *self.values.shape[1:]), np.nan, np.float32)
         first, last = max(start, 0), min(stop, len(self))
         if first < last:
@@ -33,10 +44,21 @@ class Panel:
 
     def select(self, variables: Sequence[str]) -> "Panel":
         """These variables in this order; one that the panel lacks is unmeasured."""
+        if tuple(variables) == self.variables:
+            return self
         present = [self.variables.index(name) if name in self.variables else 0 for name in variables]
         values = np.take(self.values, np.array(present, np.intp), axis=2)
         values[:, :, [name not in self.variables for name in variables]] = np.nan
         return replace(self, values=values, variables=tuple(variables))
+
+    def by_station(self, variables: Sequence[str]) -> Floats:
+        """What `select` gives, as a new `[station, time, variable]` array."""
+        values = aligned((len(self.stations), len(self), len(variables)))
+        size = _CELLS_AT_ONCE // max(len(self) * len(self.variables), 1) + 1
+        for start in range(0, len(values), size):
+            part = replace(self, values=self.values[:, start : start + size].swapaxes(0, 1))
+            values[start : start + size] = part.select(variables).values
+        return values
 
     def at(self, stations: Collection[str] | None) -> "Panel":
         """With every other station unmeasured; None keeps all."""

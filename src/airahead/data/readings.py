@@ -6,20 +6,18 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import polars as pl
 
 from airahead.data.durations import HOUR
+from airahead.data.quality.rows import Rows
 from airahead.data.stations import Station
 from airahead.data.timeline import Timeline
 from airahead.data.variables import describe, glossary_order
 from airahead.data.wording import listed
 from airahead.errors import InputError
 
-
-def _present(names: pl.Series) -> pl.Series:
-    """Names come in long runs, so looking at each run's first is several times faster than at all."""
-    codes = names.to_physical()
-    return names.filter(codes.ne_missing(codes.shift())).unique()
+_STAMPS_SAMPLED = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +43,22 @@ class Readings:
     """As `table`: those of series that mostly have shorter readings. An index rates them; a model would see an hour."""
 
     @cached_property
+    def series(self) -> pl.DataFrame:
+        """`station, variable, first, last, readings`: a row for each, in the table's order."""
+        return pl.concat(
+            rows.table.select("station", "variable", first="time")[rows.bounds[:-1]].with_columns(
+                last=rows.table["time"].gather(rows.bounds[1:] - 1), readings=np.diff(rows.bounds)
+            )
+            for rows in Rows.blocks(self.table)
+        )
+
+    @cached_property
     def stations(self) -> tuple[str, ...]:
-        return tuple(sorted(_present(self.table["station"])))
+        return tuple(sorted(self.series["station"].unique()))
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
-        return tuple(sorted(_present(self.table["variable"]), key=glossary_order))
+        return tuple(sorted(self.series["variable"].unique(), key=glossary_order))
 
     @property
     def zoned(self) -> bool:
@@ -61,7 +69,7 @@ class Readings:
     def rooms(self) -> tuple[str, ...]:
         """The indoor stations: those that the stations table calls so, or else those that measure CO2 or IAQ."""
         indoor = [name for name in self.variables if describe(name).role == "indoor"]
-        guessed = set(self.table.filter(pl.col("variable").is_in(indoor))["station"].unique()) if indoor else set()
+        guessed = set(self.series.filter(pl.col("variable").is_in(indoor))["station"].unique()) if indoor else set()
 
         def is_room(place: Station) -> bool:
             if place.kind:
@@ -80,7 +88,7 @@ class Readings:
     @property
     def span(self) -> tuple[datetime, datetime]:
         """The first and the last stamp."""
-        return self.table.select(first=pl.col("time").min(), last=pl.col("time").max()).row(0)
+        return self.series.select(pl.min("first"), pl.max("last")).row(0)
 
     def moment(self, value: str | date, option: str) -> datetime:
         """A time that a user gave, typed like the readings' own. Without an offset it is on the local clock."""
@@ -101,13 +109,22 @@ class Readings:
         return Timeline(time, HOUR, self.timezone).spell(0)
 
     def stamps(self, variables: Collection[str], stations: Collection[str] | None = None) -> pl.Series:
-        """The time of each reading of these variables."""
+        """The times of these variables' readings: of many, a sample that shows when their steps begin."""
         at = [] if stations is None else [pl.col("station").is_in([name for name in self.stations if name in stations])]
         of = pl.col("variable").is_in([name for name in self.variables if name in variables])
-        return self.table.lazy().filter(of, *at).select("time").collect().to_series()
+        times = self.table.lazy().filter(of, *at).select("time").collect().to_series()
+        return times.sample(min(len(times), _STAMPS_SAMPLED), seed=0)
 
     def before(self, time: datetime) -> "Readings":
-        return replace(self, table=self.table.filter(pl.col("time") < time))
+        return (
+            self
+            if (self.series["last"] < time).all()
+            else replace(self, table=self.table.filter(pl.col("time") < time))
+        )
 
     def since(self, time: datetime) -> "Readings":
-        return replace(self, table=self.table.filter(pl.col("time") >= time))
+        return (
+            self
+            if (self.series["first"] >= time).all()
+            else replace(self, table=self.table.filter(pl.col("time") >= time))
+        )

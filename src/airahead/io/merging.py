@@ -1,7 +1,7 @@
 """Many tables to one row for each station, variable and time, whatever the order of files and rows."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -10,7 +10,7 @@ import polars as pl
 from airahead.data.units import find_unit
 from airahead.data.variables import VARIABLES, describe, glossary_order
 from airahead.errors import InputError
-from airahead.io.cells import emptied
+from airahead.io.cells import as_enum, emptied
 from airahead.io.coding import on_distinct
 from airahead.io.daily import days_apart
 from airahead.io.layout import entry_for
@@ -40,14 +40,16 @@ def merged(
     _check_unstated_units(tables)
     written = {name for table in tables for name in table.stations}
     renames = {name: aliases.get(name, name) for name in written}
-    stations = pl.Enum(sorted(set(renames.values())))
+    stations = as_enum(pl.Series(sorted(set(renames.values())), dtype=pl.String))
+    ranks = {name: rank for rank, name in enumerate(stations)}
 
-    def named(rows: pl.DataFrame, table: Table) -> pl.Series | pl.Expr:
+    def renamed(names: Iterable[str]) -> pl.Series:
+        return stations.gather(pl.Series([ranks.get(renames.get(name)) for name in names], dtype=pl.UInt32))
+
+    def named(rows: pl.DataFrame, table: Table) -> pl.Series:
         if "station" not in rows.columns:
-            return pl.lit(renames.get(table.station or ""), stations)
-        return on_distinct(
-            rows["station"], lambda names: names.cast(pl.String).replace(renames).cast(stations, strict=False)
-        )
+            return renamed([table.station or ""]).new_from_index(0, len(rows))
+        return on_distinct(rows["station"], renamed)
 
     endings = _hour_ending(tables, notes)
     parts = defaultdict(list)
@@ -141,6 +143,10 @@ def _stray_days(tables: list[Table]) -> list[date]:
     return sized.filter((size <= STRAY_SHARE * size.max()) | ((size <= 3) & (3 * size <= size.max())))["day"].to_list()
 
 
+def _opening(rows: pl.DataFrame) -> list[int]:
+    return [rows[name].to_physical()[0] or 0 for name in ("station", "time") if len(rows)]
+
+
 @dataclass(frozen=True)
 class _Cleaner:
     series: list[str]
@@ -154,7 +160,8 @@ class _Cleaner:
     """The daily means that `cleaned` has kept apart."""
 
     def cleaned(self, variable: str, parts: list[pl.DataFrame]) -> pl.DataFrame:
-        rows = pl.concat(parts)
+        # Files seldom overlap, so in the order of their first rows they mostly need no sorting.
+        rows = pl.concat(sorted(parts, key=_opening))
         if self.strays:
             stray = rows["time"].dt.date().is_in(self.strays)
             dropped = rows.filter(stray).drop_nulls("value")["time"]

@@ -71,9 +71,10 @@ class Application:
         if at and not set(at) & set(readings.stations):
             raise InputError(f"{model.source}: made for {listed(at)}, which {readings.source} lacks. Give --at.")
         # What a station that comes later is, its first readings must tell.
-        later = readings.table.filter(~pl.col("station").is_in(judged.stations))
-        first = replace(readings, table=later.filter(pl.col("time") == pl.col("time").min().over("station")))
-        surroundings = model.surroundings.including(judged).including(first)
+        later = readings.series.filter(~pl.col("station").is_in(judged.stations))
+        first = later.filter(pl.col("first") == pl.min("first").over("station"))
+        openings = replace(readings, table=first.select("station", "variable", time="first", value=0.0))
+        surroundings = model.surroundings.including(judged).including(openings)
         panel = grid(regular, layout.step, layout.variables, judged.stamps(targets, at))
         panel = with_outside(panel, whole or readings, judged, surroundings.places, layout.outside)
         rooms = [name for name, place in surroundings.places.items() if place.kind == "indoor"]

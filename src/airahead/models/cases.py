@@ -26,7 +26,7 @@ class Cases(NamedTuple):
     peers: Array
     """`[station, neighbour]`: rows of `targets`, or -1."""
     observed: Array
-    """`targets` again, but in training only the part that a loss may see."""
+    """`[1, time, 1]`: NaN at the steps whose targets a loss may not see."""
     clock: Array
     """`[time, 3]` on the local clock: the hour of the day, the weekday (Monday is 0) and the day of the year."""
     weather: Runs | None = None
@@ -39,16 +39,15 @@ class Cases(NamedTuple):
 
     @classmethod
     def of(cls, panel: Panel, layout: Layout, surroundings: Surroundings, weather: Runs | None) -> "Cases":
-        window, observed = (
-            np.ascontiguousarray(panel.select(variables).values.swapaxes(0, 1))
-            for variables in (layout.inputs, layout.targets)
-        )
+        window = panel.by_station(layout.inputs)
+        targets = window if layout.targets == layout.inputs else panel.by_station(layout.targets)
         local = panel.timeline.local(panel.timeline.at(np.arange(len(panel) + layout.leads))).dt
         hour = local.hour() + local.minute() / 60
         clock = pl.DataFrame({"hour": hour, "weekday": local.weekday() - 1, "day": local.ordinal_day()})
-        neighbours = surroundings.neighbourhood(observed, panel.stations)
+        neighbours = surroundings.neighbourhood(targets, panel.stations)
         peers = surroundings.rows(panel.stations, layout.neighbours)
-        return cls(window, neighbours, observed, peers, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
+        observed = np.ones((1, len(panel), 1), np.float32)
+        return cls(window, neighbours, targets, peers, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
 
     def gather(self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array, xp: Any = np) -> Batch:
         """The inputs of these shapes. Only `observed`, the clock and the weather lie after an origin."""
@@ -73,7 +72,10 @@ class Cases(NamedTuple):
             for name in ("peers", "peers_mask"):
                 batch[name] = batch[name].reshape(*rows.shape, steps, -1).swapaxes(1, 2).reshape(-1, steps, width)
         if "observed" in shapes:
-            add("observed", self.observed, stations, origins + 1, shapes["observed"][0])
+            add("observed", self.observed, stations % len(self.observed), origins + 1, shapes["observed"][0])
+            allowed = batch["observed_mask"]
+            add("observed", self.targets, stations, origins + 1, shapes["observed"][0])
+            batch |= {name: batch[name] * allowed for name in ("observed", "observed_mask")}
         if "clock" in shapes:
             batch["clock"] = self.clock[origins[:, None] + 1 + xp.arange(shapes["clock"][0])]
         if "weather" in shapes:

@@ -35,13 +35,13 @@ def forecast_latest(
     options.check_stations(readings)
     targets, _ = asked(model, readings, options)
     at = [name for name in options.at or model.layout.at or readings.stations if name in readings.stations]
-    of_targets = readings.table.filter(pl.col("variable").is_in(targets), pl.col("station").is_in(at))
+    of_targets = readings.series.filter(pl.col("variable").is_in(targets), pl.col("station").is_in(at))
     if of_targets.is_empty():
         raise InputError(f"{readings.source}: no readings of {listed(targets)} at the stations in question. Give --at.")
     needed = model.graph.inputs.get("window", (0,))[0] * model.layout.step + 2 * RECENT_DAYS * DAY
     # A room's outside may report later than the room, and at another pace.
     indoors = of_targets.filter(pl.col("station").is_in(readings.rooms)) if model.layout.step < HOUR else of_targets
-    last = (of_targets if indoors.is_empty() else indoors).select(pl.col("time").max()).item()
+    last = (of_targets if indoors.is_empty() else indoors).select(pl.max("last")).item()
     whole = readings.before(last + model.layout.step)
     if not options.fixed_intervals:
         # No rehearsal starts before the fit's end.
@@ -74,7 +74,7 @@ def forecast_latest(
     mean, quantiles = means[0], all_quantiles[0]
 
     forecast_series = {(measured.stations[s], measured.variables[v]) for s, v in np.argwhere(~np.isnan(mean[:, 0]))}
-    known = of_targets.select("station", "variable").unique().sort("station", "variable").iter_rows()
+    known = of_targets.select("station", "variable").iter_rows()
     accounted = forecast_series | applied.coarse
     if silent_series := [" ".join(series) for series in known if series not in accounted]:
         notes.append(f"Not forecast, with no reading in the 24 hours up to the origin: {listed(silent_series)}.")

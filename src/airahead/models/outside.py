@@ -43,7 +43,7 @@ def with_outside(
     """Fill these inputs' columns. Who measures what, and when, is told from `judged` alone."""
     if not steps:
         return panel
-    measures = judged.table.select("station", "variable").unique().cast(pl.String).sort("station")
+    measures = judged.series.select("station", "variable").cast(pl.String).sort("station")
     ends = panel.timeline.at(np.arange(len(panel)) + 1)
     by_station = readings.table.partition_by("station", as_dict=True)
 

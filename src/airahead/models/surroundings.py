@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.panel import Floats, Panel
+from airahead.data.panel import Floats, Panel, aligned
 from airahead.data.readings import Readings
 from airahead.data.stations import Station
 from airahead.scores.correlations import correlation_matrix
@@ -16,6 +16,7 @@ _FARTHEST_KM = 150
 _EARTH_RADIUS_KM = 6371
 _LEAST_CORRELATION = 0.3
 _CORRELATION_STEPS = 4000
+_CELLS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,20 @@ class Surroundings:
 
     def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
         """`[station, time, variable]` to the mean of what each station's neighbours measured at each time."""
-        return np.stack([measured_mean(by_station[row[row >= 0]]) for row in self.rows(stations, NEIGHBOURS)])
+        means, rows = aligned(by_station.shape), self.rows(stations, NEIGHBOURS)
+        size = _CELLS_AT_ONCE // (len(by_station) * by_station.shape[2]) + 1
+        for start in range(0, by_station.shape[1], size):
+            values = by_station[:, start : start + size]
+            # Each value beside a count of 1, and a last station of zeros for the neighbours that are lacking.
+            terms = np.zeros((len(values) + 1, 2, *values.shape[1:]), np.float32)
+            terms[:-1, 1] = measured = ~np.isnan(values)
+            np.copyto(terms[:-1, 0], values, where=measured)
+            sums = np.zeros_like(terms[:-1])
+            for column in rows.T[(rows >= 0).any(axis=0)]:
+                sums += terms[column]
+            with np.errstate(invalid="ignore"):
+                np.divide(sums[:, 0], sums[:, 1], out=means[:, start : start + size])
+        return means
 
 
 def measured_mean(values: Floats) -> Floats:

@@ -41,11 +41,10 @@ class Runs(NamedTuple):
 
 def observed_runs(panel: Panel, variables: Sequence[str], surroundings: Surroundings) -> Runs:
     """The weather that really came, as one endless run. A room's is that outside it."""
-    values = panel.select(variables).values
+    values = panel.by_station(variables)
     if rooms := [rank for rank, name in enumerate(panel.stations) if surroundings.places[name].kind == "indoor"]:
-        values[:, rooms] = panel.select([OUTDOOR + name for name in variables]).values[:, rooms]
-    rows = np.arange(len(panel.stations))[None]
-    return Runs(np.ascontiguousarray(values.swapaxes(0, 1)), rows, np.zeros(len(panel), int), np.arange(len(panel)))
+        values[rooms] = panel.by_station([OUTDOOR + name for name in variables])[rooms]
+    return Runs(values, np.arange(len(panel.stations))[None], np.zeros(len(panel), int), np.arange(len(panel)))
 
 
 def is_live(end: datetime, horizon: timedelta, now: datetime | None = None) -> bool:

@@ -51,7 +51,7 @@ class Survey:
             else:
                 parts.append((name, variable, np.zeros_like(indoors)))
         kept = parts[:MOST_VARIABLES]
-        values = panel.select([name for name, *_ in kept]).values
+        values = panel.select([name for name, *_ in kept]).values.copy()
         for column, (*_, elsewhere) in enumerate(kept):
             values[:, elsewhere, column] = np.nan
         variables = {variable.name: variable for _, variable, _ in kept}

@@ -82,7 +82,8 @@ class History:
         # A target is never filled in from elsewhere.
         outside = {name: outside[name] for name in inputs if name in outside and name not in targets}
         panel = grid(regular, step, tuple(dict.fromkeys(targets + inputs)), stamps).between(0, steps)
-        panel = with_outside(Revisions.of(panel, faults).settled, readings, readings, surroundings.places, outside)
+        panel = Revisions.of(panel, faults).settled
+        panel = with_outside(panel, readings, readings, surroundings.places, outside)
         measured = panel.at(forecast).any_measured(0, 1)
         inputs = tuple(name for name in inputs if measured[panel.variables.index(name)]) or targets
         panel = panel.select(tuple(dict.fromkeys(targets + inputs)))
@@ -92,12 +93,16 @@ class History:
             own, targets, leads, surroundings, readings.places, weather
         )
         neighbours = max(len(surroundings.neighbours.get(name, ())) for name in forecast)
+        scales = {
+            name: scale_of(name, values)
+            for name, values in zip(own.variables, np.moveaxis(own.values, 2, 0), strict=True)
+        }
         layout = Layout(
             step,
             leads,
             targets,
             inputs,
-            {name: scale_of(name, own.values[..., rank]) for rank, name in enumerate(own.variables)},
+            scales,
             statistics_of(own, targets),
             days=len(target_panel.measured_steps()) / (DAY // step),
             neighbours=neighbours if set(targets) <= set(inputs) else 0,
@@ -109,6 +114,9 @@ class History:
         if unread := [name for name in targets if name not in inputs]:
             notes.append(f"The past of {listed(unread)} is not among the --inputs, so the model does not see it.")
         cases = Cases.of(panel, layout, surroundings, issued)._replace(hindsight=hindsight)
+        # The cases hold all of this again, and a large network has no room for it twice.
+        del panel, own
+        target_panel = replace(target_panel, values=cases.targets.swapaxes(0, 1)).at(options.at)
         if is_pretrained and not _is_tuned(model, layout):
             fitted = held = part(target_panel, cases, layout, np.ones(len(target_panel), bool))
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.panel import Floats, Panel
+from airahead.data.panel import Panel
 from airahead.models.cases import Cases
 from airahead.models.layout import Layout
 from airahead.scores.splits import held_back
@@ -24,6 +24,8 @@ class Part:
 
     def strided(self, stride: int) -> "Part":
         """Every nth origin."""
+        if stride == 1:
+            return self
         kept = (self.origins - self.origins[0]) % stride == 0
         return Part(self.cases, self.origins[kept], self.stations[kept], self.days)
 
@@ -47,7 +49,7 @@ def part(targets: Panel, cases: Cases, layout: Layout, times: NDArray[np.bool_])
     recent = _any_within(reading, 1 - layout.steps_per_day, 0)
     ahead = _any_within(reading & times[:, None], 1, layout.leads)
     origins, stations = np.nonzero((recent & ahead)[:-1] & times[1:, None])
-    observed: Floats = cases.observed if times.all() else np.where(times[:, None], cases.observed, np.nan)
+    observed = np.where(times[:, None], cases.observed, np.nan)
     days = (times & reading.any(axis=1)).sum() / layout.steps_per_day
     return Part(cases._replace(observed=observed), origins, stations, days)
 

@@ -62,5 +62,5 @@ def choose_inputs(
 def measured_at(readings: Readings, stations: Collection[str] | None) -> tuple[str, ...]:
     if stations is None or set(stations) >= set(readings.stations):
         return readings.variables
-    variables = readings.table.filter(pl.col("station").is_in(list(stations)))["variable"].unique()
+    variables = readings.series.filter(pl.col("station").is_in(list(stations)))["variable"].unique()
     return tuple(sorted(variables, key=glossary_order))

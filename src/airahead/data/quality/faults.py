@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from airahead.data.quality.rows import Rows
-from airahead.data.quality.spikes import spikes
+from airahead.data.quality.spikes import Leaps, spikes
 from airahead.data.quality.stuck import stuck
 from airahead.data.readings import Readings
 from airahead.data.wording import listed
@@ -25,18 +25,17 @@ class Faults:
 
     @classmethod
     def of(cls, readings: Readings, rooms: Collection[str]) -> "Faults":
-        rows, times = Rows.of(readings.table), readings.table["time"]
-        found = [
-            readings.table[at].with_columns(row=at, rule=pl.lit(rule), known=times.gather(proof))
-            for rule, (at, proof) in {STUCK: stuck(rows, rooms), SPIKE: spikes(rows)}.items()
-        ]
-        table = pl.concat(found).sort("row")
+        runs, leaps = [], []
+        for rows in Rows.blocks(readings.table):
+            runs.append(rows.proven(*stuck(rows, rooms)))
+            leaps.append(Leaps.of(rows))
+        found = {STUCK: pl.concat(runs), SPIKE: spikes(leaps)}
+        table = pl.concat(rows.with_columns(rule=pl.lit(rule)) for rule, rows in found.items()).sort("row")
         return cls(readings, table.clear() if readings.is_filled else table)
 
     @property
     def episodes(self) -> pl.DataFrame:
         """`station, variable, rule, first, last, readings, value, ongoing`: a row for each stuck run or lone fault."""
-        table = self.readings.table
         same = pl.struct("station", "variable", "value", pl.col("row") - pl.int_range(pl.len())).rle_id()
         episodes = self.table.group_by(episode=same, maintain_order=True).agg(
             pl.first("station", "variable", "rule"),
@@ -46,7 +45,7 @@ class Faults:
             value=pl.first("value"),
             row=pl.max("row"),
         )
-        ongoing = np.isin(episodes["row"].to_numpy() + 1, Rows.of(table).bounds)
+        ongoing = np.isin(episodes["row"].to_numpy() + 1, self.readings.series["readings"].to_numpy().cumsum())
         return episodes.drop("episode", "row").with_columns(
             pl.col("station", "variable").cast(pl.String), ongoing=ongoing
         )

@@ -9,7 +9,7 @@ import polars as pl
 from airahead.data.gridding import positions
 from airahead.data.panel import Floats, Panel
 from airahead.data.quality.faults import Faults
-from airahead.data.quality.rows import Indices, Rows, ranges
+from airahead.data.quality.rows import Indices, ranges
 
 _STEP_BITS = 32
 
@@ -105,12 +105,12 @@ def _readings_in_step(faults: Faults, panel: Panel, rows: Indices, steps: Indice
     """How many readings of each row's series share its step."""
     counts = np.empty(len(rows), np.int64)
     if len(rows):
-        table = Rows.of(faults.readings.table)
-        series = table.series_of(rows)
+        bounds = np.append(0, faults.readings.series["readings"].to_numpy().cumsum())
+        series, times = np.searchsorted(bounds, rows, side="right") - 1, faults.readings.table["time"].to_physical()
         edges = np.stack([panel.timeline.at(steps + end).to_physical().to_numpy() for end in (0, 1)])
         order = np.argsort(series, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(series[order])) + 1):
-            start, stop = table.bounds[series[own[0]] :][:2]
-            first, beyond = np.searchsorted(table.times[start:stop], edges[:, own])
+            start, stop = bounds[series[own[0]] :][:2]
+            first, beyond = np.searchsorted(times[start:stop].to_numpy(), edges[:, own])
             counts[own] = beyond - first
     return counts

@@ -17,31 +17,43 @@ _LEAST_SHARE = 0.8
 
 def with_round_stamps(readings: Readings) -> Readings:
     """With a note of them. No reading passes another, so the table stays in order."""
-    rows = Rows.of(readings.table)
-    times, notes = rows.times, list(readings.notes)
-    if (off := times % _MINUTE).any():
-        slips = np.where(2 * off < _MINUTE, off, off - _MINUTE)
-        close = np.abs(slips) <= _MOST_SLIP * _nearer_gaps(rows)
-        # Stamps that all miss by the same keep their own steps.
-        wavers = np.maximum.reduceat(off, rows.bounds[:-1]) > np.minimum.reduceat(off, rows.bounds[:-1])
-        slips *= close & _as_a_rule(close, rows) & wavers.repeat(np.diff(rows.bounds))
-        if count := np.count_nonzero(slips):
-            times = times - slips
-            notes.append(f"Stamps that miss a whole minute by seconds, as a timer's do, were rounded: {count:,}.")
-    if readings.timezone and readings.zoned and (np.diff(rows.times) >= _DAY - _HOUR).any():
-        shifts = _to_next_midnight(readings, rows, times)
-        if count := np.count_nonzero(shifts):
-            times = times + shifts
-            notes.append(f"Daily readings that start late on one local day are taken for the next: {count:,}.")
-    if times is rows.times:
+    parts, rounded, late = [], 0, 0
+    for rows in Rows.blocks(readings.table):
+        slips = _slips(rows)
+        shifts = _to_next_midnight(readings, rows, slips)
+        rounded, late = rounded + np.count_nonzero(slips), late + np.count_nonzero(shifts)
+        times = rows.table["time"]
+        parts.append(pl.Series(rows.times - slips + shifts).cast(times.dtype) if np.any(slips | shifts) else times)
+    notes = [
+        *[f"Stamps that miss a whole minute by seconds, as a timer's do, were rounded: {rounded:,}."] * bool(rounded),
+        *[f"Daily readings that start late on one local day are taken for the next: {late:,}."] * bool(late),
+    ]
+    if not notes:
         return readings
-    table = readings.table.with_columns(time=pl.Series(times).cast(readings.table.schema["time"]))
-    return replace(readings, table=table, notes=tuple(notes))
+    table = readings.table.with_columns(time=pl.concat(parts))
+    return replace(readings, table=table, notes=(*readings.notes, *notes))
 
 
-def _to_next_midnight(readings: Readings, rows: Rows, times: Indices) -> Indices:
+def _slips(rows: Rows) -> Indices | int:
+    """How far each stamp lies after the minute that it stands for."""
+    if not (off := rows.times - rows.times // _MINUTE * _MINUTE).any():  # Several times faster than %.
+        return 0
+    slips = np.where(2 * off < _MINUTE, off, off - _MINUTE)
+    close = np.abs(slips) <= _MOST_SLIP * _nearer_gaps(rows)
+    # Stamps that all miss by the same keep their own steps.
+    wavers = np.maximum.reduceat(off, rows.bounds[:-1]) > np.minimum.reduceat(off, rows.bounds[:-1])
+    return np.asarray(slips * (close & _as_a_rule(close, rows) & wavers.repeat(np.diff(rows.bounds))))
+
+
+def _to_next_midnight(readings: Readings, rows: Rows, slips: Indices | int) -> Indices | int:
     """For daily means of another clock's days: UTC's west of Greenwich, or those of a zone an hour or two east."""
-    shifts = np.zeros_like(times)
+    if not (readings.timezone and readings.zoned):
+        return 0
+    # A daily series has at most one reading for each day that it spans.
+    spans = rows.times[rows.bounds[1:] - 1] - rows.times[rows.bounds[:-1]]
+    if not (spans >= (_LEAST_SHARE * np.diff(rows.bounds) - 1) * (_DAY - _HOUR)).any():
+        return 0
+    times, shifts = rows.times - slips, np.zeros_like(rows.times)
     daily = _nearer_gaps(rows) >= _DAY - _HOUR
     at = np.flatnonzero(daily & _as_a_rule(daily, rows))
     local = pl.Series(times[at]).cast(pl.Datetime("us", readings.timezone))

@@ -1,6 +1,9 @@
 """One-sample faults: a reading far from both of its neighbours, with no trace after it and no witness."""
 
+from typing import NamedTuple
+
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from airahead.data.durations import HOUR, MICROSECOND
@@ -30,15 +33,47 @@ _HOUR = HOUR // MICROSECOND
 _WIDEST_SPAN = 3 * _HOUR
 
 
-def spikes(rows: Rows) -> tuple[Indices, Indices]:
-    """The faulty rows, and for each the row whose arrival showed it: the next, so never the newest."""
+class Leaps(NamedTuple):
+    """What some stations' readings show by themselves."""
+
+    lone: pl.DataFrame
+    """As `Rows.proven`: the next reading shows one, so it is never the newest. A witness clears the `doubtful`."""
+    rises: pl.DataFrame
+    """The pollutants' readings that may be witnesses."""
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Leaps":
+        changes = _changes(rows)
+        found, doubtful = _lone(rows, changes)
+        rises = np.flatnonzero(changes >= 0.2)
+        rises = rises[rows.is_pollutant[rows.series_of(rises)]]
+        # A rise across a gap may have happened at any time.
+        rises = rises[rows.times[rises] - rows.times[rises - 1] <= _WIDEST_SPAN]
+        return cls(
+            rows.proven(found, found + 1).with_columns(doubtful=doubtful, before=rows.times[found - 1]),
+            rows.table[rises].with_columns(steep=changes[rises] >= 0.5),
+        )
+
+
+def spikes(leaps: list[Leaps]) -> pl.DataFrame:
+    """The faulty rows among all stations' leaps."""
+    lone, rises = (pl.concat(parts) for parts in zip(*leaps, strict=True))
+    if lone["doubtful"].any():
+        lone = lone.filter(~(lone["doubtful"].to_numpy() & _witnessed(lone, rises)))
+    return lone.drop("doubtful", "before")
+
+
+def _changes(rows: Rows) -> NDArray[np.float32]:
+    """Row n holds the change from row n - 1, in leaps."""
     leaps = np.array([_LEAPS.get(name, np.inf) for name in rows.variables], np.float32)
-    # Row n holds the change from row n - 1, in leaps.
     changes = np.zeros(len(rows.values) + 1, np.float32)
     np.subtract(rows.values[1:], rows.values[:-1], out=changes[1:-1], casting="same_kind")
     changes[rows.bounds] = 0
     changes[:-1] /= leaps.repeat(np.diff(rows.bounds))
+    return changes
 
+
+def _lone(rows: Rows, changes: NDArray[np.float32]) -> tuple[Indices, NDArray[np.bool_]]:
     found = np.flatnonzero(np.abs(changes) >= 1)
     found = found[-changes[found + 1] * np.sign(changes[found]) >= 1]
     found = found[found - rows.bounds[rows.series_of(found)] > _CHANGES_REMEMBERED]
@@ -55,30 +90,24 @@ def spikes(rows: Rows) -> tuple[Indices, Indices]:
         & (np.abs(there + back) <= _TRACE_USUAL * usual + _TRACE_SHARE * size)
         & (~is_pollutant | (np.maximum(value, level) >= _TIMES_LEVEL * np.minimum(value, level)))
     )
-    doubtful = alone & is_pollutant & (there > 0) & (size < _LEAPS_PAST_DOUBT)
-    if doubtful.any():
-        alone[doubtful] = ~_witnessed(rows, changes, found[doubtful])
-    return found[alone], found[alone] + 1
+    return found[alone], (is_pollutant & (there > 0) & (size < _LEAPS_PAST_DOUBT))[alone]
 
 
-def _witnessed(rows: Rows, changes: NDArray[np.float32], found: Indices) -> NDArray[np.bool_]:
+def _witnessed(lone: pl.DataFrame, rises: pl.DataFrame) -> NDArray[np.bool_]:
     """Whether the same pollutant rose at another station meanwhile, or another pollutant at the same one."""
-    rises = np.flatnonzero(changes >= 0.2)
-    rises = rises[rows.is_pollutant[rows.series_of(rises)]]
-    # A rise across a gap may have happened at any time.
-    rises = rises[rows.times[rises] - rows.times[rises - 1] <= _WIDEST_SPAN]
-    before, during, after = (rows.times[found + shift] for shift in (-1, 0, 1))
 
-    def others(names: NDArray[np.str_], among: Indices, until: Indices) -> NDArray[np.bool_]:
-        groups = np.unique(names, return_inverse=True)[1]
-        stamps = np.unique(rows.times[among])
+    def numbers(column: pl.Series) -> Indices:
+        return column.to_physical().to_numpy().astype(np.int64)
+
+    before, during, after = (numbers(lone[name]) for name in ("before", "time", "known"))
+
+    def others(same: str, among: pl.DataFrame, until: Indices) -> NDArray[np.bool_]:
+        stamps, places = np.unique(numbers(among["time"]), return_inverse=True)
         width = len(stamps) + 1
-        keys = np.sort(groups[rows.series_of(among)] * width + np.searchsorted(stamps, rows.times[among]))
-        own = groups[rows.series_of(found)] * width
+        keys, own = np.sort(numbers(among[same]) * width + places), numbers(lone[same]) * width
         first, stop = (np.searchsorted(keys, own + np.searchsorted(stamps, end, "right")) for end in (before, until))
         return np.asarray(stop - first > 1)  # One is the reading itself.
 
     # Readings that are minutes apart come from one small sensor, whose channels fail together.
-    return others(rows.variables, rises[changes[rises] >= 0.5], after) | (
-        others(rows.stations, rises, during) & (after - before >= _HOUR)
-    )
+    at_station = others("station", rises, during) & (after - before >= _HOUR)
+    return others("variable", rises.filter("steep"), after) | at_station

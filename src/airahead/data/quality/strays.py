@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from airahead.data.durations import DAY, MICROSECOND
-from airahead.data.quality.rows import Indices, Rows, ranges
+from airahead.data.quality.rows import Indices, Rows
 from airahead.data.quality.slips import with_round_stamps
 from airahead.data.readings import Readings
 from airahead.data.wording import listed
@@ -26,13 +26,10 @@ def without_strays(readings: Readings) -> Readings:
 
 def _without_far_strays(readings: Readings) -> Readings:
     """A leap of decades with much data on both sides is refused, before it is gridded."""
-    rows = Rows.of(readings.table)
-    # A spell is a stretch of one series without a long gap.
     tomorrow = int(datetime.now(UTC).timestamp() * 1e6) + _DAY
-    edges = np.union1d(rows.bounds, np.flatnonzero(_apart(rows.times[:-1], rows.times[1:], tomorrow)) + 1)
-    starts, stops = edges[:-1], edges[1:]
-    spells = np.stack([rows.times[starts], rows.times[stops - 1], stops - starts])
-    variables, stray = rows.variables[rows.series_of(starts)], _outlying(spells, tomorrow)
+    blocks = [_spells(rows, tomorrow) for rows in Rows.blocks(readings.table)]
+    spells, variables = (np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
+    stray = _outlying(spells, tomorrow)
     # Weather that runs on must not hide a pollutant's stray.
     for name in np.unique(variables):
         own = (variables == name) & ~stray
@@ -40,8 +37,7 @@ def _without_far_strays(readings: Readings) -> Readings:
     _refuse_leap(readings, spells[:, ~stray], tomorrow)
     if not stray.any():
         return readings
-    kept = np.ones(len(rows.times), bool)
-    kept[ranges(starts[stray], stops[stray])[0]] = False
+    kept = np.repeat(~stray, spells[2])
     times = readings.table["time"].filter(~kept)
     stamps = times.unique().sort()
     named = listed([readings.spell(time) for time in stamps[:3]]) + f" and {len(stamps) - 3:,} more" * (len(stamps) > 3)
@@ -50,6 +46,14 @@ def _without_far_strays(readings: Readings) -> Readings:
         f"{named}."
     )
     return replace(readings, table=readings.table.filter(kept), notes=(*readings.notes, note))
+
+
+def _spells(rows: Rows, tomorrow: int) -> tuple[Indices, np.typing.NDArray[np.str_]]:
+    """The stretches of a series without a long gap: their first times, last times and lengths; and their variables."""
+    gaps = np.flatnonzero(np.diff(rows.times) > _LONGEST_STEP)
+    edges = np.union1d(rows.bounds, gaps[_apart(rows.times[gaps], rows.times[gaps + 1], tomorrow)] + 1)
+    starts, stops = edges[:-1], edges[1:]
+    return np.stack([rows.times[starts], rows.times[stops - 1], stops - starts]), rows.variables[rows.series_of(starts)]
 
 
 def _apart(ends: Indices, starts: Indices, tomorrow: int) -> np.typing.NDArray[np.bool_]:
