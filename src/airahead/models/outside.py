@@ -65,7 +65,7 @@ def with_outside(
         variable, kind = name.removeprefix(OUTDOOR), "indoor" if name.startswith(OUTDOOR) else "outdoor"
         sources = [places[at] for at in measures.filter(variable=variable)["station"] if places[at].kind == "outdoor"]
         takers = [places[at] for at in panel.stations if places[at].kind == kind and places[at] not in sources]
-        for station, informants in _informants(takers, sources).items():
+        for station, informants in informants_of(takers, sources).items():
             column = values[:, panel.stations.index(station), panel.variables.index(name)]
             # Angles have no plain mean.
             taken = known(informants[:1] if variable == "wind_direction" else informants, variable, step)
@@ -73,7 +73,7 @@ def with_outside(
     return replace(panel, values=values)
 
 
-def _informants(takers: list[Station], sources: list[Station]) -> dict[str, tuple[str, ...]]:
+def informants_of(takers: list[Station], sources: list[Station]) -> dict[str, tuple[str, ...]]:
     """A room's own outdoor station, else the nearest source, else all whose distance is unknown."""
     closest, names = nearest(takers, sources), tuple(place.name for place in sources)
     unplaced = tuple(place.name for place in sources if place.latitude is None)
