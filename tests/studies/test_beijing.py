@@ -47,17 +47,17 @@ def data(tmp_path_factory):
 @pytest.fixture
 def asked(monkeypatch):
     """The trials that a recipe asks for. The GRUs diverge."""
-    trials, outcome = [], Lab.outcome
+    trials, run = [], Lab.run
 
     def stand_in(lab, trial):
         trials.append(trial)
         if trial.model.endswith("/gru"):
             return Outcome(failure="Diverged.")
         options = replace(trial.options, at=None, inputs=None, settings={})
-        everywhere = outcome(lab, replace(trial, model="persistence", options=options))
+        everywhere = run(lab, {0: replace(trial, model="persistence", options=options)})[0]
         return everywhere.where(pl.col("station").is_in(trial.options.at or STATIONS))
 
-    monkeypatch.setattr(Lab, "outcome", stand_in)
+    monkeypatch.setattr(Lab, "run", lambda lab, given, stage="": {key: stand_in(lab, given[key]) for key in given})
     monkeypatch.setattr("airahead.studies.wardana._has_litert", lambda: False)
     return trials
 
@@ -79,8 +79,8 @@ def test_a_recipe_runs_its_grid_and_names_the_rest(data, asked, tmp_path, study,
 
 @pytest.mark.parametrize("study", ["wardana", "bekkar"])
 def test_a_study_is_written_though_every_fit_diverged(data, tmp_path, monkeypatch, study):
-    monkeypatch.setattr(Lab, "fitted", Mock(side_effect=Diverged("Ran to infinity.")))
-    result = airahead.reproduce(study, data, tmp_path, budget="quick")
+    monkeypatch.setattr("airahead.studies.trying.fit", Mock(side_effect=Diverged("Ran to infinity.")))
+    result = airahead.reproduce(study, data, tmp_path, budget="quick", jobs=1)
     assert result.findings.headline[0].figures[1:] == (None,) * 4
     assert len(result.failures) == result.fits.height
     assert "Ran to infinity." in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -8,7 +8,7 @@ from airahead.data.durations import HOUR
 from airahead.data.simulator import simulate_network
 from airahead.errors import Diverged, InputError
 from airahead.models.options import ModelOptions
-from airahead.studies import lab as lab_module
+from airahead.studies import trying
 from airahead.studies.budgets import Budget
 from airahead.studies.lab import Lab
 from airahead.studies.protocols import Data
@@ -28,7 +28,7 @@ def lab(tmp_path):
 @pytest.fixture
 def fits(monkeypatch):
     """The readings of each fit that is really made. Seed 13 diverges and seed 99 is interrupted."""
-    made, fit = [], lab_module.fit
+    made, fit = [], trying.fit
 
     def counted(readings, model, options, **more):
         made.append(readings)
@@ -36,7 +36,7 @@ def fits(monkeypatch):
             raise error
         return fit(readings, model, options, **more)
 
-    monkeypatch.setattr(lab_module, "fit", counted)
+    monkeypatch.setattr(trying, "fit", counted)
     return made
 
 
@@ -80,8 +80,7 @@ def test_trials_that_differ_only_in_their_test_share_a_fit(lab, fits):
     assert done["other"].persistence.score("mae") == pytest.approx(2 * done["same"].persistence.score("mae"))
 
 
-def test_an_interruption_keeps_what_was_finished(lab, fits, monkeypatch):
-    monkeypatch.setattr(lab_module, "cores", lambda: 1)
+def test_an_interruption_keeps_what_was_finished(lab, fits):
     with pytest.raises(KeyboardInterrupt):
         lab().run({"finished": TRIAL, "interrupted": seeded(99)})
     again = lab()

@@ -12,9 +12,11 @@ from airahead.data.durations import parse_duration
 from airahead.data.forecasts import Forecast
 from airahead.data.quality.strays import without_strays
 from airahead.data.readings import Readings
+from airahead.errors import InputError
 from airahead.evaluation.backtesting import replay
 from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
+from airahead.execution import executing
 from airahead.indices import Index, find_index
 from airahead.indices.forecasts import IndexForecast
 from airahead.indices.measured import AirQuality, rate
@@ -24,7 +26,7 @@ from airahead.models.exported.loading import load_model
 from airahead.models.forecaster import Forecaster
 from airahead.models.latest import forecast_latest
 from airahead.progress import Progress, silent
-from airahead.training.fitting import fit
+from airahead.training.regional import check_count, fit_regions
 
 
 def read(data: Data | Readings, **arguments: Unpack[DataArguments]) -> Readings:
@@ -54,15 +56,21 @@ def train(
     *,
     until: str | date | None = None,
     resume: Forecaster | str | os.PathLike[str] | None = None,
+    regions: int = 1,
+    jobs: int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
     **arguments: Unpack[ModelArguments],
 ) -> Forecaster:
     """Fit and calibrate a model on the readings before `until`, or on all of them. `resume` is a model to update."""
-    if resume is not None:
+    with executing(jobs, ray) as executor:
+        if resume is None:
+            job = _read_job(data, model, arguments, "train", regions, progress)
+            recipe, readings = job.for_training(until)
+            return fit_regions(readings, recipe, job.options, job.weather, progress, executor, regions)
+        if regions != 1:
+            raise InputError("--regions: an update cannot split a model. Leave it out, or train anew.")
         return update(data, model, resume, until, arguments, progress)
-    job = _read_job(data, model, arguments, "train", progress)
-    recipe, readings = job.for_training(until)
-    return fit(readings, recipe, job.options, job.weather, progress)
 
 
 def load(path: str | os.PathLike[str]) -> Forecaster:
@@ -75,6 +83,9 @@ def forecast(
     model: ModelLike = "auto",
     *,
     index: str | None = None,
+    regions: int = 1,
+    jobs: int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
     **arguments: Unpack[ModelArguments],
 ) -> Forecast:
@@ -83,10 +94,11 @@ def forecast(
     With an `index` the result is an IndexForecast.
     """
     found = None if index is None else find_index(index)
-    job = _read_job(data, model, arguments, "forecast", progress, found)
-    fitted = job.model
-    if not isinstance(fitted, Forecaster):
-        fitted = fit(job.readings, fitted, job.options, job.weather, progress)
+    with executing(jobs, ray) as executor:
+        job = _read_job(data, model, arguments, "forecast", regions, progress, found)
+        fitted = job.model
+        if not isinstance(fitted, Forecaster):
+            fitted = fit_regions(job.readings, fitted, job.options, job.weather, progress, executor, regions)
     result = forecast_latest(fitted, job.readings, job.options, job.weather, progress)
     return IndexForecast.of(result, found) if found else result
 
@@ -99,15 +111,30 @@ def backtest(
     every: str | timedelta | None = None,
     observed_weather: bool = False,
     index: str | None = None,
+    regions: int = 1,
+    jobs: int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
     **arguments: Unpack[ModelArguments],
 ) -> Backtest:
     """Train on what came before `test_from`, then forecast from there on, `every` so often."""
     spacing = None if every is None else parse_duration(every, "--every")
     found = None if index is None else find_index(index)
-    job = _read_job(data, model, arguments, "backtest", progress, found)
-    start = job.readings.moment(test_from, "--test-from")
-    result = replay(job.readings, job.model, job.options, start, spacing, job.weather, observed_weather, progress)
+    with executing(jobs, ray) as executor:
+        job = _read_job(data, model, arguments, "backtest", regions, progress, found)
+        start = job.readings.moment(test_from, "--test-from")
+        result = replay(
+            job.readings,
+            job.model,
+            job.options,
+            start,
+            spacing,
+            job.weather,
+            observed_weather,
+            progress,
+            executor,
+            regions,
+        )
     if not found:
         return result
     return replace(result, index=found, notes=(*result.notes, *forecast_remarks(result.forecast_at(0), found)))
@@ -118,11 +145,15 @@ def _read_job(
     model: ModelLike,
     arguments: ModelArguments,
     use: Use,
+    regions: int,
     progress: Progress,
     index: Index | None = None,
 ) -> Job:
+    check_count(regions)
     progress("Reading", 0)
     job = Job.of(data, model, arguments, use, progress)
+    if regions > 1 and isinstance(job.model, Forecaster):
+        raise InputError(f"{job.model.source}: already trained, so --regions cannot change it. Leave it out.")
     progress("Reading", 1)
     if index:
         own = job.model.layout.targets if isinstance(job.model, Forecaster) else job.readings.variables

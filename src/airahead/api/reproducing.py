@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from airahead.errors import InputError
+from airahead.execution import executing
 from airahead.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ def reproduce(
     output: str | os.PathLike[str],
     *,
     budget: str = "standard",
+    jobs: int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> "Reproduction":
     """Run a paper's experiments and write its tables and figures to `output`, resuming from the fits found there."""
@@ -28,4 +31,6 @@ def reproduce(
     from airahead.studies.recipes import find_study
     from airahead.studies.running import run_study
 
-    return run_study(find_study(study), Path(data), Path(output), Budget.named(budget), progress)
+    found, chosen = find_study(study), Budget.named(budget)
+    with executing(jobs, ray) as executor:
+        return run_study(found, Path(data), Path(output), chosen, progress, executor)

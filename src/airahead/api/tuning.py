@@ -11,10 +11,10 @@ from airahead.atomic import check_writable
 from airahead.data.durations import parse_duration
 from airahead.data.readings import Readings
 from airahead.evaluation.tuning import Plan, Tuning, search_settings
+from airahead.execution import executing
 from airahead.io.reading import Data
 from airahead.io.writing import write_table
 from airahead.progress import Progress, silent
-from airahead.threads import cores
 from airahead.training.search import Search
 from airahead.training.space import Space
 
@@ -33,6 +33,7 @@ def tune(
     every: str | timedelta | None = None,
     until: str | date | None = None,
     jobs: int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
     **arguments: Unpack[ModelArguments],
 ) -> Tuning:
@@ -42,15 +43,16 @@ def tune(
     """
     spacing = None if every is None else parse_duration(every, "--every")
     searching = Search(search, trials, particles, arguments.get("seed") or 0)
-    plan = Plan(searching, folds, measure, spacing, cores() if jobs is None else jobs)
+    plan = Plan(searching, folds, measure, spacing)
     journal, table = (None, None) if output is None else files_beside(Path(output))
     if output is not None:
         check_writable(Path(output))
-    progress("Reading", 0)
-    job = Job.of(data, model, arguments)
-    recipe, readings = job.for_training(until)
-    space = Space.of(recipe, job.options.settings, vary or {})
-    tuning = search_settings(readings, recipe, job.options, job.weather, space, plan, journal, progress)
+    with executing(jobs, ray) as executor:
+        progress("Reading", 0)
+        job = Job.of(data, model, arguments)
+        recipe, readings = job.for_training(until)
+        space = Space.of(recipe, job.options.settings, vary or {})
+        tuning = search_settings(readings, recipe, job.options, job.weather, space, plan, journal, progress, executor)
     if output is not None and table is not None:
         tuning.model.save(output)
         write_table(tuning.trials, table)

@@ -10,7 +10,7 @@ import airahead
 from airahead.cli.aqi import IndexName, aqi
 from airahead.cli.download import download
 from airahead.cli.export import bench, export
-from airahead.cli.options import Data, data_options, model_options, taking
+from airahead.cli.options import Data, data_options, model_options, region_options, taking, worker_options
 from airahead.cli.reproduce import reproduce
 from airahead.cli.serve import require_extra, serve
 from airahead.cli.terminal import progress_bar, say
@@ -138,7 +138,7 @@ def models(
 
 
 @app.command(epilog="Example: airahead train readings/ --horizon 72h -o city.safetensors")
-@taking(model_options, data_options)
+@taking(model_options, data_options, region_options, worker_options)
 def train(
     data: Data,
     output: Annotated[Path, _output("The model file to write.")],
@@ -161,7 +161,7 @@ def train(
 
 
 @app.command(epilog="Example: airahead forecast data/ --timezone Europe/Rome -o outlook.html")
-@taking(model_options, data_options)
+@taking(model_options, data_options, region_options, worker_options)
 def forecast(
     data: Data,
     outputs: Annotated[list[Path] | None, _output(".csv, .parquet, .json, or a report as .html. Repeatable.")] = None,
@@ -182,7 +182,7 @@ def forecast(
 
 
 @app.command(epilog="Example: airahead backtest data/ --test-from 2024-01-01 --report a.html")
-@taking(model_options, data_options)
+@taking(model_options, data_options, region_options, worker_options)
 def backtest(
     data: Data,
     test_from: Annotated[str, typer.Option(metavar="TIME", help="Nothing from this time on is trained on.")],

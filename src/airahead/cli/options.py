@@ -25,6 +25,10 @@ def _model(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Model", show_default=False)
 
 
+def _scale(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Scale", show_default=False)
+
+
 Text = str | None
 Texts = list[str] | None
 
@@ -57,6 +61,19 @@ def model_options(
     settings: Annotated[Texts, _model("--set", "KEY=VALUE", "One of the model's own settings. Repeatable.")] = None,
 ) -> dict[str, Any]:
     return {**locals(), "settings": pairs_of("--set", settings)}
+
+
+def worker_options(
+    jobs: Annotated[int | None, _scale("--jobs", "N", "Fits side by side. Default: one for each core.")] = None,
+    ray: Annotated[Text, _scale("--ray", "ADDRESS", "Run them on this Ray cluster: HOST:PORT, or auto.")] = None,
+) -> dict[str, Any]:
+    return {**locals()}
+
+
+def region_options(
+    regions: Annotated[int, _scale("--regions", "N", "Train a large network as so many regions, in one model.")] = 1,
+) -> dict[str, Any]:
+    return {**locals()}
 
 
 def taking(*groups: Group) -> Callable[[Command], Command]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import airahead
-from airahead.cli.options import Data, data_options, model_options, pairs_of, taking
+from airahead.cli.options import Data, data_options, model_options, pairs_of, taking, worker_options
 from airahead.cli.terminal import progress_bar, say, table
 
 _MOST_TRIALS = 10
@@ -16,7 +16,7 @@ def _search(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel="Search")
 
 
-@taking(model_options, data_options)
+@taking(model_options, data_options, worker_options)
 def tune(
     data: Data,
     output: Annotated[
@@ -32,7 +32,6 @@ def tune(
     folds: Annotated[int, _search("N", "Periods to score on, each fitted on what came before it.")] = 3,
     measure: Annotated[str, _search("NAME", "mae, rmse, smape or quantile_loss.")] = "mae",
     every: Annotated[str | None, _search("SPAN", "The time between origins. Default: by the data's size.")] = None,
-    jobs: Annotated[int | None, _search("N", "Fits side by side. Default: one for each core.")] = None,
     **arguments: Any,
 ) -> None:
     """Search for a model's best settings and save it with them. Run it again to resume."""
@@ -42,7 +41,7 @@ def tune(
     journal, listing = files_beside(output)
     check_outputs([output], None, data, arguments)
     plan = {"search": search, "trials": trials, "particles": particles, "folds": folds, "measure": measure}
-    arguments |= {"vary": pairs_of("--vary", vary), "every": every, "until": until, "jobs": jobs, **plan}
+    arguments |= {"vary": pairs_of("--vary", vary), "every": every, "until": until, **plan}
     with progress_bar() as progress:
         tuning = airahead.tune(data, output=output, progress=progress, **arguments)
     _show(tuning)

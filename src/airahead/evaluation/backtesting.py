@@ -9,15 +9,18 @@ from airahead.data.durations import DAY, format_duration
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
+from airahead.evaluation.predicting import predict_regions
 from airahead.evaluation.results import Backtest, WeatherSource
+from airahead.execution import IN_TURN, Executor
 from airahead.models.application import Application
 from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.options import DEFAULT_HORIZON, ModelOptions
 from airahead.models.rehearsal import Rehearsals
+from airahead.models.saturation import saturation_notes
 from airahead.models.weather import observed_runs
 from airahead.progress import Progress, silent
-from airahead.training.fitting import fit
+from airahead.training.regional import fit_regions
 
 MAX_ROWS = 200_000_000
 
@@ -31,6 +34,8 @@ def replay(
     weather: pl.DataFrame | None = None,
     observed_weather: bool = False,
     progress: Progress = silent,
+    executor: Executor = IN_TURN,
+    regions: int = 1,
 ) -> Backtest:
     """Fit on what came before `test_from`, unless the model is fitted already, and forecast from there on."""
     if observed_weather and weather is not None:
@@ -44,7 +49,7 @@ def replay(
         _check_unseen(model, readings, test_from)
     else:
         _check_test_period(readings, options, test_from)
-        model = fit(before, model, options, weather, progress)
+        model = fit_regions(before, model, options, weather, progress, executor, regions)
     applied = Application.of(model, readings, options, before)
     measured = applied.measured
     timeline = measured.timeline
@@ -68,7 +73,8 @@ def replay(
         source, runs = "forecast", applied.issued_weather(weather)
     if observed_weather or weather is not None:
         notes += applied.weather_notes(runs, origins, weather)
-    mean, quantiles = applied.predict(origins, runs, progress)
+    mean, quantiles = predict_regions(applied, origins, runs, progress, executor)
+    notes += saturation_notes(applied, origins, runs)
     if not options.fixed_intervals:
         rehearsals = Rehearsals(applied, runs)
         rehearsals.adapt(rehearsals.drift(origins, progress=progress), origins, mean, quantiles)

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import count
-from threading import Lock
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from airahead.data.readings import Readings
 from airahead.errors import Diverged, InputError
 from airahead.evaluation.backtesting import replay
 from airahead.evaluation.results import Backtest
+from airahead.execution import Shared
 from airahead.graph.backends import Array
 from airahead.models.cases import Cases
 from airahead.models.forecaster import Forecaster
@@ -40,8 +40,8 @@ class Period:
     stop: datetime
 
 
-class Folds:
-    """Backtests `model` under any settings. Each fold is prepared once for them all, and threads may share it."""
+class Folds(Shared):
+    """Backtests `model` under any settings. Each fold is prepared once for them all."""
 
     def __init__(
         self, readings: Readings, model: Recipe, options: ModelOptions, weather: pl.DataFrame | None, folds: int
@@ -54,7 +54,6 @@ class Folds:
         """Of a fit on all the readings."""
         self._options = replace(options, step=layout.step)
         self._histories: dict[tuple[int, object], History] = {}
-        self._lock = Lock()
 
         measured = whole.targets.measured_steps()
         self._block = block = len(measured) // (folds + 1)
@@ -94,25 +93,24 @@ class Folds:
             except InputError as error:
                 start, stop = map(self._readings.spell, (period.start, period.stop))
                 raise InputError(f"Fold {fold + 1} is a backtest from {start} to {stop}. {error}") from error
-        if not np.isfinite(tested.mean.swapaxes(2, 3)[~np.isnan(tested.persistence)]).all():
+        if not tested.is_finite:
             raise Diverged(f"Its forecasts ran to infinity in fold {fold + 1}.")
         return tested
 
     def _history(self, fold: int, model: Recipe) -> History:
         key = fold, tuple(member.settings.get(name) for member in model.members for name in _SHAPE_A_HISTORY)
-        with self._lock:
-            if key not in self._histories:
-                before = self._readings.before(self.periods[fold].start)
-                try:
-                    history = History.of(before, model, self._options, self._weather)
-                except InputError as error:
-                    raise InputError(
-                        f"{self._cut}, and fold {fold + 1} cannot be fitted on the first {fold + 1}. {error} "
-                        "Fewer --folds make longer blocks."
-                    ) from error
-                is_compiled = history.is_split and any(member.fitted_by == "jax" for member in model.members)
-                self._histories[key] = _lengthened(history, self._whole.fitted.cases) if is_compiled else history
-            return self._histories[key]
+        if key not in self._histories:
+            before = self._readings.before(self.periods[fold].start)
+            try:
+                history = History.of(before, model, self._options, self._weather)
+            except InputError as error:
+                raise InputError(
+                    f"{self._cut}, and fold {fold + 1} cannot be fitted on the first {fold + 1}. {error} "
+                    "Fewer --folds make longer blocks."
+                ) from error
+            is_compiled = history.is_split and any(member.fitted_by == "jax" for member in model.members)
+            self._histories[key] = _lengthened(history, self._whole.fitted.cases) if is_compiled else history
+        return self._histories[key]
 
 
 def _fit(history: History, model: Recipe, seed: int, progress: Progress) -> Forecaster:

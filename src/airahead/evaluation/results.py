@@ -57,6 +57,11 @@ class Backtest:
         return self.measured.latest(self.origins)
 
     @property
+    def is_finite(self) -> bool:
+        """Whether every series that was due has a forecast, and none ran to infinity."""
+        return bool(np.isfinite(self.mean.swapaxes(2, 3)[~np.isnan(self.persistence)]).all())
+
+    @property
     def table(self) -> pl.DataFrame:
         """The forecast table with `observed`."""
         return self.cases.drop("persistence")

@@ -2,12 +2,11 @@
 
 import math
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from datetime import timedelta
+from functools import partial
 from statistics import fmean
-from threading import Event
 
 import numpy as np
 import polars as pl
@@ -16,9 +15,10 @@ from airahead.data.quantiles import COLUMNS
 from airahead.errors import Diverged
 from airahead.evaluation.folds import Folds, Unfit
 from airahead.evaluation.results import Backtest
+from airahead.execution import Executor
 from airahead.models.model import Recipe
+from airahead.progress import Progress
 from airahead.scores.measures import MEASURES
-from airahead.threads import one_thread
 from airahead.training.journal import Journal
 from airahead.training.space import Point, spell
 
@@ -29,8 +29,8 @@ Errors = dict[str, tuple[float, float]]
 
 @dataclass(frozen=True)
 class FoldResult:
-    errors: Errors = field(default_factory=dict)
-    seconds: float = 0.0
+    errors: Errors
+    seconds: float
     failure: str = ""
 
 
@@ -69,67 +69,62 @@ class Scorer:
     measure: str
     every: timedelta
     journal: Journal
-    jobs: int
+    executor: Executor
 
-    def score(self, points: list[Point], progress: Callable[[float], None]) -> list[float]:
-        """`progress` is told how many of the points are done."""
-        folds = range(len(self.folds.periods))
-        # Points side by side rather than one point's folds, which would all wait for the same compilation.
-        groups = (points[first : first + self.jobs] for first in range(0, len(points), self.jobs))
-        tasks = [(point, fold) for group in groups for fold in folds for point in group]
-        stopping = Event()
-        # NumPy's own threads would fight the jobs for the cores.
-        with one_thread(), ThreadPoolExecutor(self.jobs) as pool:
-            try:
-                futures = [pool.submit(self._try, *task, stopping) for task in tasks]
-                for done, future in enumerate(as_completed(futures), start=1):
-                    future.result()
-                    progress(done / len(folds))
-            finally:
-                stopping.set()
-                pool.shutdown(cancel_futures=True)
+    def score(self, points: list[Point], progress: Progress) -> list[float]:
+        tasks = {
+            (spell(point), fold): partial(_try, self.folds, self.model, point, fold, self.every, self.measure)
+            for point in points
+            for fold in self._missing(point)
+        }
+
+        def record(key: tuple[str, int], result: FoldResult) -> None:
+            self.journal.record(_key(*key), asdict(result))
+
+        self.executor.each(tasks, record, "Searching", progress, family=lambda key: key[0])
         return [self.scored(point).score for point in points]
 
     def scored(self, point: Point) -> Scored:
         """As far as the journal has it."""
         results: list[FoldResult] = []
         for fold in range(len(self.folds.periods)):
-            if found := self.journal.results.get(_key(point, fold)):
+            if found := self.journal.results.get(_key(spell(point), fold)):
                 results.append(FoldResult(**found))
                 if results[-1].failure:
                     break
         return Scored(results)
 
-    def _try(self, point: Point, fold: int, stopping: Event) -> None:
-        def check(stage: str, done: float) -> None:
-            # Ctrl-C reaches only the main thread, which would otherwise wait for the running fits.
-            if stopping.is_set():
-                raise KeyboardInterrupt
-
-        known = self.journal.results
-        if _key(point, fold) in known or any(known.get(_key(point, early), {}).get("failure") for early in range(fold)):
-            return
-        began = time.perf_counter()
-        try:
-            result = FoldResult(
-                self._errors(self.folds.backtest(self.model.with_settings(point), fold, self.every, check))
-            )
-        except (Diverged, Unfit) as error:
-            result = FoldResult(failure=str(error))
-        self.journal.record(_key(point, fold), asdict(replace(result, seconds=time.perf_counter() - began)))
-
-    def _errors(self, tested: Backtest) -> Errors:
-        cases = tested.cases.drop_nulls("observed")
-        errors = {}
-        for name in tested.measured.variables:
-            if (own := cases.filter(pl.col("variable") == name)).height:
-                repeated = own.with_columns(**dict.fromkeys(("mean", *COLUMNS), pl.col("persistence")))
-                error, persistence = (table.select(MEASURES[self.measure]).item() for table in (own, repeated))
-                errors[name] = error, persistence
-        if not np.isfinite(np.array(list(errors.values()), float)).all():
-            raise Diverged("Its errors ran to infinity.")
-        return errors
+    def _missing(self, point: Point) -> Iterator[int]:
+        for fold in range(len(self.folds.periods)):
+            if not (found := self.journal.results.get(_key(spell(point), fold))):
+                yield fold
+            elif found["failure"]:
+                return
 
 
-def _key(point: Point, fold: int) -> str:
-    return f"fold {fold + 1} of {spell(point)}"
+def _try(
+    folds: Folds, model: Recipe, point: Point, fold: int, every: timedelta, measure: str, progress: Progress
+) -> FoldResult:
+    began = time.perf_counter()
+    try:
+        errors = _errors(folds.backtest(model.with_settings(point), fold, every, progress), measure)
+    except (Diverged, Unfit) as error:
+        return FoldResult({}, time.perf_counter() - began, str(error))
+    return FoldResult(errors, time.perf_counter() - began)
+
+
+def _errors(tested: Backtest, measure: str) -> Errors:
+    cases = tested.cases.drop_nulls("observed")
+    errors = {}
+    for name in tested.measured.variables:
+        if (own := cases.filter(pl.col("variable") == name)).height:
+            repeated = own.with_columns(**dict.fromkeys(("mean", *COLUMNS), pl.col("persistence")))
+            error, persistence = (table.select(MEASURES[measure]).item() for table in (own, repeated))
+            errors[name] = error, persistence
+    if not np.isfinite(np.array(list(errors.values()), float)).all():
+        raise Diverged("Its errors ran to infinity.")
+    return errors
+
+
+def _key(point: str, fold: int) -> str:
+    return f"fold {fold + 1} of {point}"

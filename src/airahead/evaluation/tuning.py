@@ -18,11 +18,12 @@ from airahead.data.readings import Readings
 from airahead.errors import Diverged, InputError
 from airahead.evaluation.folds import Folds, Period
 from airahead.evaluation.scoring import SEARCH_MEASURES, Scored, Scorer, relative
+from airahead.execution import Executor
 from airahead.models.forecaster import Forecaster
 from airahead.models.layout import Layout
 from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
-from airahead.progress import Progress, silent
+from airahead.progress import Progress
 from airahead.training.fitting import fit
 from airahead.training.journal import Journal, digest
 from airahead.training.search import Search, Tried
@@ -39,13 +40,10 @@ class Plan:
     folds: int
     measure: str
     every: timedelta | None
-    jobs: int
 
     def __post_init__(self) -> None:
         if self.measure not in SEARCH_MEASURES:
             raise InputError(f"--measure {self.measure}: not one of the choices. Give {', '.join(SEARCH_MEASURES)}.")
-        if self.jobs < 1:
-            raise InputError(f"--jobs {self.jobs}: nothing would run. Give 1 or more.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +69,9 @@ def search_settings(
     weather: pl.DataFrame | None,
     space: Space,
     plan: Plan,
-    journal_path: Path | None = None,
-    progress: Progress = silent,
+    journal_path: Path | None,
+    progress: Progress,
+    executor: Executor,
 ) -> Tuning:
     model, count = model.with_settings(options.settings), plan.search.count(space)
     progress("Preparing", 0)
@@ -81,12 +80,11 @@ def search_settings(
     every = plan.every or folds.spacing
     with Journal.opened(journal_path, _purpose(readings, model, options, weather, space, plan, every)) as journal:
         reused, done = len(journal.results), 0
-        scorer = Scorer(folds, model, plan.measure, every, journal, plan.jobs)
+        scorer = Scorer(folds, model, plan.measure, every, journal, executor)
 
         def score(points: list[Point]) -> list[float]:
             nonlocal done
-            progress("Searching", done / count)
-            scores = scorer.score(points, lambda more: progress("Searching", (done + more) / count))
+            scores = scorer.score(points, lambda stage, share: progress(stage, (done + share * len(points)) / count))
             done += len(points)
             return scores
 
@@ -95,7 +93,7 @@ def search_settings(
     if all(trial.failure for trial in scored):
         raise InputError(f"All {count:,} trials failed. With {spell(tried[0].point)}: {scored[0].failure}")
 
-    best, fitted = _fit_best(readings, model, options, weather, tried, progress)
+    best, fitted = _fit_best(readings, model, options, weather, tried, progress, executor)
     rows = [(name, *pair) for name, pair in scorer.scored(best).errors.items()]
     errors = pl.DataFrame(rows, ["variable", "error", "persistence"], orient="row")
     return Tuning(fitted, best, _table(tried, scored, plan.folds), errors, plan.measure, folds.periods, reused)
@@ -122,12 +120,13 @@ def _fit_best(
     weather: pl.DataFrame | None,
     tried: Iterable[Tried],
     progress: Progress,
+    executor: Executor,
 ) -> tuple[Point, Forecaster]:
     """Settings that held in every fold may still diverge on all the readings; the next best then stand in."""
     notes = []
     for trial in sorted((trial for trial in tried if trial.score < math.inf), key=lambda trial: trial.score):
         try:
-            fitted = fit(readings, model, replace(options, settings=trial.point), weather, progress)
+            fitted = fit(readings, model, replace(options, settings=trial.point), weather, progress, executor)
         except Diverged:
             notes.append(f"Passed over, as it diverged on all the readings: {spell(trial.point)}.")
         else:
@@ -145,7 +144,7 @@ def _purpose(
     plan: Plan,
     every: timedelta,
 ) -> dict[str, Any]:
-    """All but the number of trials, which may grow, and of jobs, which changes no result."""
+    """All but the number of trials, which may grow, and where they run, which changes no result."""
     return {
         "the readings (or --until)": digest(readings.table),
         "--timezone": readings.timezone,

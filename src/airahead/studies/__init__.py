@@ -26,7 +26,8 @@ A recipe is the module (or package) `airahead.studies.NAME`, for a NAME in `reci
   `Outcome.mean_of` is an equal-weight ensemble and `Outcome.pooled` joins stations or folds.
 - `lab`: `lab.run(trials)` fits side by side, in the order given (so put the slowest first), and stores each result
   under a hash of all that decides it. `lab.fitted(trial)` is the trial's Forecaster. For other slow work,
-  `lab.stored(name, depends_on, compute)` keeps a table in the same way, and `lab.map` runs a function side by side.
+  `lab.stored(name, depends_on, compute)` keeps a table in the same way, and `lab.tables` computes several side by
+  side. Its tasks may run on another machine, so they are given all that they need, and never the lab.
 - `airahead.report.findings`: what a recipe returns. Each Table is written as CSV too. A Figure holds a chart from
   `report.plots`, and a Matrix is a heat map.
 

@@ -1,123 +1,118 @@
-"""Lab: what a recipe works with. It runs trials side by side, and never the same one twice."""
+"""Lab: what a recipe works with. It runs trials side by side, and never the same one twice.
 
-import time
+Only this process reads and writes the stored results, since a worker may be on another machine.
+"""
+
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import fmean
-from threading import Event, Lock
 from typing import TypeVar
 
-import numpy as np
 import polars as pl
 
-from airahead.errors import Diverged, InputError
-from airahead.evaluation.backtesting import replay
+from airahead.errors import InputError
+from airahead.execution import IN_TURN, Executor, Task
 from airahead.models.forecaster import Forecaster
 from airahead.progress import Progress, silent
 from airahead.studies.budgets import Budget
 from airahead.studies.needs import Need
 from airahead.studies.store import Store, load, save
-from airahead.studies.trials import CASE, VALUES, Outcome, Trial
-from airahead.threads import cores, one_thread
-from airahead.training.fitting import fit
+from airahead.studies.trials import Outcome, Trial
+from airahead.studies.trying import fitted, tried
 
-_K = TypeVar("_K")
-_V = TypeVar("_V")
+_K = TypeVar("_K", bound=Hashable)
 
 
 class Lab:
-    def __init__(self, data: Path, fits: Path, budget: Budget, progress: Progress = silent) -> None:
+    def __init__(
+        self, data: Path, fits: Path, budget: Budget, progress: Progress = silent, executor: Executor = IN_TURN
+    ) -> None:
         """Results are kept in the folder `fits`, which must exist."""
         self.budget = budget
         self.outcomes: dict[Path, tuple[Trial, Outcome]] = {}
         """Every trial so far, by its file."""
         self.reused: set[Path] = set()
         """Those that an earlier run had finished."""
-        self._data, self._store, self._progress = data, Store(fits, budget), progress
-        self._locks: defaultdict[Path, Lock] = defaultdict(Lock)
-        self._stopping = Event()
+        self._data, self._store, self._progress, self._executor = data, Store(fits, budget), progress, executor
 
     def folder(self, need: Need) -> Path:
         return need.find(self._data)
 
     def run(self, trials: Mapping[_K, Trial], stage: str = "Fitting") -> dict[_K, Outcome]:
-        return dict(zip(trials, self.map(self.outcome, trials.values(), stage), strict=True))
-
-    def map(self, work: Callable[[_K], _V], items: Iterable[_K], stage: str = "Fitting") -> list[_V]:
-        """One item to a core, in threads: JAX releases the interpreter's lock, and its programs are compiled once."""
-        self._progress(stage, 0)
-        # NumPy's own threads would fight the fits for the cores.
-        with one_thread(), ThreadPoolExecutor(cores()) as pool:
-            futures = [pool.submit(work, item) for item in items]
-            try:
-                for done, future in enumerate(as_completed(futures), start=1):
-                    future.result()
-                    self._progress(stage, done / len(futures))
-            except BaseException:
-                self._stopping.set()
-                pool.shutdown(cancel_futures=True)
-                self._stopping.clear()
-                raise
-        return [future.result() for future in futures]
-
-    def outcome(self, trial: Trial) -> Outcome:
-        path = self._store.path(trial.model, (_of_fit(trial), trial.tested_on or trial.data, trial.every), ".parquet")
-        with self._locks[path]:
-            if path in self.outcomes:
-                return self.outcomes[path][1]
+        paths = {key: self._outcome_path(trial) for key, trial in trials.items()}
+        by_fit: defaultdict[Path, dict[Path, Trial]] = defaultdict(dict)
+        for key, trial in trials.items():
+            if (path := paths[key]) in self.outcomes:
+                continue
             if found := load(path):
-                outcome = Outcome(found[0], **found[1])
+                self.outcomes[path] = trial, Outcome(found[0], **found[1])
                 self.reused.add(path)
             else:
-                outcome = self._tried(trial)
+                by_fit[self._model_path(trial)][path] = trial
+
+        def keep(file: Path, result: tuple[Forecaster | None, list[Outcome]]) -> None:
+            model, outcomes = result
+            if model:
+                model.save(file)
+            for (path, trial), outcome in zip(by_fit[file].items(), outcomes, strict=True):
                 save(path, outcome.cases, {name: value for name, value in vars(outcome).items() if name != "cases"})
-            self.outcomes[path] = trial, outcome
-        return outcome
+                self.outcomes[path] = trial, outcome
+
+        if tasks := {file: partial(tried, list(due.values()), _saved(file)) for file, due in by_fit.items()}:
+            self._executor.each(tasks, keep, stage, self._progress)
+        return {key: self.outcomes[path][1] for key, path in paths.items()}
+
+    def outcome(self, trial: Trial) -> Outcome:
+        return self.run({"": trial})[""]
 
     def fitted(self, trial: Trial) -> Forecaster:
         """Raises Diverged."""
-        path = self._store.path(trial.model, _of_fit(trial), ".safetensors")
-        with self._locks[path]:
-            with suppress(InputError):
-                return Forecaster.load(path)
-            before = trial.data.readings.before(trial.start)
-            if before.table.is_empty():
-                raise InputError(f"{before.source}: has nothing before {trial.test_from}. Give the whole data set.")
-            model = fit(before, trial.recipe, trial.options, progress=self._check_stop)
-            model.save(path)
+        if not (model := _saved(file := self._model_path(trial))):
+            (model := fitted(trial)).save(file)
         return model
 
     def stored(self, name: str, depends_on: object, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         """`depends_on` is all that decides the table: Data, Trials, dataclasses, times and whatever JSON holds."""
         path = self._store.path(name, depends_on, ".parquet")
-        with self._locks[path]:
-            if found := load(path):
-                return found[0]
-            save(path, table := compute(), {})
+        if found := load(path):
+            return found[0]
+        save(path, table := compute(), {})
         return table
 
-    def _tried(self, trial: Trial) -> Outcome:
-        began = time.perf_counter()
-        try:
-            model = self.fitted(trial)
-            readings = (trial.tested_on or trial.data).readings
-            tested = replay(readings, model, trial.options, trial.start, trial.every, progress=self._check_stop)
-            if not np.isfinite(tested.mean.swapaxes(2, 3)[~np.isnan(tested.persistence)]).all():
-                raise Diverged("Its forecasts ran to infinity in the test period.")
-        except Diverged as error:
-            return Outcome(seconds=time.perf_counter() - began, failure=str(error))
-        cases = tested.cases.select(*CASE, *VALUES).cast({"station": pl.String, "variable": pl.String})
-        held_back = fmean(skill.mae for skill in model.skill) if model.skill else None
-        return Outcome(cases, model.parameters, time.perf_counter() - began, held_back)
+    def tables(
+        self,
+        name: str,
+        depends_on: Mapping[_K, object],
+        task_for: Callable[[_K], Task[pl.DataFrame]],
+        stage: str,
+        family: Callable[[_K], Hashable] = lambda key: key,
+    ) -> dict[_K, pl.DataFrame]:
+        """As `stored` for each key, with the missing tables computed side by side."""
+        paths = {key: self._store.path(name, decisive, ".parquet") for key, decisive in depends_on.items()}
+        tables = {key: found[0] for key, path in paths.items() if (found := load(path))}
 
-    def _check_stop(self, stage: str, done: float) -> None:
-        """Ctrl-C reaches only the main thread, which would otherwise wait for the running fits."""
-        if self._stopping.is_set():
-            raise KeyboardInterrupt
+        def keep(key: _K, table: pl.DataFrame) -> None:
+            save(paths[key], table, {})
+            tables[key] = table
+
+        tasks = {key: task_for(key) for key in paths if key not in tables}
+        self._executor.each(tasks, keep, stage, self._progress, family)
+        return {key: tables[key] for key in paths}
+
+    def _model_path(self, trial: Trial) -> Path:
+        return self._store.path(trial.model, _of_fit(trial), ".safetensors")
+
+    def _outcome_path(self, trial: Trial) -> Path:
+        return self._store.path(trial.model, (_of_fit(trial), trial.tested_on or trial.data, trial.every), ".parquet")
+
+
+def _saved(file: Path) -> Forecaster | None:
+    with suppress(InputError):
+        return Forecaster.load(file)
+    return None
 
 
 def _of_fit(trial: Trial) -> object:

@@ -11,10 +11,11 @@ import polars as pl
 from airahead.data.gridding import grid
 from airahead.data.panel import Panel
 from airahead.data.readings import Readings
+from airahead.execution import Shared
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
+class Data(Shared):
     readings: Readings
     leak: str = ""
     """A sentence on why scores on these readings are not those of a real forecast; empty if they are as measured."""

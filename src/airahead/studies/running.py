@@ -6,7 +6,8 @@ import polars as pl
 
 from airahead.atomic import check_writable, replacing
 from airahead.errors import InputError
-from airahead.progress import Progress, silent
+from airahead.execution import Executor
+from airahead.progress import Progress
 from airahead.report.findings import PAGE, Figure, Reproduction
 from airahead.report.study import study_page
 from airahead.studies.budgets import Budget
@@ -23,7 +24,9 @@ _FITS = {
 }
 
 
-def run_study(study: Study, data: Path, output: Path, budget: Budget, progress: Progress = silent) -> Reproduction:
+def run_study(
+    study: Study, data: Path, output: Path, budget: Budget, progress: Progress, executor: Executor
+) -> Reproduction:
     for need in study.needs:
         if output.resolve().is_relative_to(need.find(data).resolve()):
             raise InputError(f"-o {output}: lies within the study's data, and would be read as such. Choose another.")
@@ -34,7 +37,7 @@ def run_study(study: Study, data: Path, output: Path, budget: Budget, progress: 
     check_writable(output / PAGE)
 
     progress("Reading", 0)
-    lab = Lab(data, output / "fits", budget, progress)
+    lab = Lab(data, output / "fits", budget, progress, executor)
     findings = study.run(lab)
     fits = _fits(lab)
     leaks = [*fits["leak"].drop_nulls(), *(section.leak for section in findings.sections if section.leak)]

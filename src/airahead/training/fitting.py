@@ -1,19 +1,23 @@
 """Readings in, a calibrated Forecaster out."""
 
+import copyreg
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from airahead.data.readings import Readings
 from airahead.data.wording import listed
 from airahead.errors import Diverged, InputError
+from airahead.execution import IN_TURN, Executor, Shared
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor
 from airahead.models.calibration import Draft
 from airahead.models.forecaster import Forecaster
-from airahead.models.model import Built, Ensemble, Model, Recipe
+from airahead.models.model import Ensemble, Model, Recipe
 from airahead.models.networks import Network
 from airahead.models.options import ModelOptions
 from airahead.models.ridge import Ridge
@@ -35,6 +39,7 @@ def fit(
     options: ModelOptions,
     weather: pl.DataFrame | None = None,
     progress: Progress = silent,
+    executor: Executor = IN_TURN,
 ) -> Forecaster:
     """Fit on most of the readings; stop, choose and calibrate on the rest."""
     model = model.with_settings(options.settings)
@@ -42,7 +47,7 @@ def fit(
     progress("Preparing", 0)
     history = History.of(readings, model, options, weather)
     check_installed(model, history.layout.targets, history.layout.inputs)
-    drafts, notes = fit_drafts(history, model.members, options.seed, progress)
+    drafts, notes = fit_drafts(history, model.members, options.seed, progress, executor=executor)
     progress("Calibrating", 0)
     forecaster = combine(history, model, drafts, options.seed)
     progress("Calibrating", 1)
@@ -65,28 +70,28 @@ def check_installed(model: Recipe, targets: Collection[str] = (), inputs: Collec
         raise InputError(f"Training {model.name} needs an extra: pip install 'airahead[train]'. Or use --model ridge.")
 
 
-@one_thread()
 def fit_drafts(
-    history: History, models: tuple[Model, ...], seed: int, progress: Progress = silent, earlier: Graph | None = None
+    history: History,
+    models: tuple[Model, ...],
+    seed: int,
+    progress: Progress = silent,
+    earlier: Graph | None = None,
+    executor: Executor = IN_TURN,
 ) -> tuple[dict[str, Draft], list[str]]:
     """Each model's forecast before calibration, by name, and a note of any that diverged while others did not."""
-    # All are built first, so that one which does not fit is refused before any is trained.
-    built = [(model, model.build(history.layout), model.schedule) for model in models]
-    drafts, notes, diverged = {}, [], []
-    for number, (model, plan, _) in enumerate(built):
-
-        def partly(stage: str, done: float, number: int = number) -> None:
-            progress(stage, (number + done) / len(models))
-
-        partly("Training", 0)
-        try:
-            drafts[model.name], remarks = _drafted(model, plan, history, earlier, seed, partly)
-            notes += remarks
-        except Diverged as error:
-            diverged.append(model.name)
-            if len(diverged) == len(models):
-                raise Diverged(f"--model {model.name}: {error}. Lower --set rate, or change its activation.") from None
-    return drafts, notes + [f"Left out, as their training diverged: {listed(diverged)}."] * bool(diverged)
+    # One that does not fit is refused before any is trained.
+    for model in models[1:]:
+        _ = model.build(history.layout), model.schedule
+    drafting = _Drafting(history, earlier, seed)
+    results = executor.map({model.name: partial(drafting.attempt, model) for model in models}, "Training", progress)
+    sound = {name: result for name, result in results.items() if not isinstance(result, Diverged)}
+    if not sound:
+        name, error = results.popitem()
+        raise Diverged(f"--model {name}: {error}. Lower --set rate, or change its activation.")
+    notes = [note for _, remarks in sound.values() for note in remarks]
+    if diverged := [name for name in results if name not in sound]:
+        notes.append(f"Left out, as their training diverged: {listed(diverged)}.")
+    return {name: draft for name, (draft, _) in sound.items()}, notes
 
 
 def finish(history: History, validation: Validation, model: Recipe, drafts: Iterable[Draft]) -> Forecaster:
@@ -111,10 +116,24 @@ def finish(history: History, validation: Validation, model: Recipe, drafts: Iter
     )
 
 
+@dataclass(frozen=True, eq=False)
+class _Drafting(Shared):
+    history: History
+    earlier: Graph | None
+    seed: int
+
+    def attempt(self, model: Model, progress: Progress) -> tuple[Draft, list[str]] | Diverged:
+        try:
+            return _drafted(model, self.history, self.earlier, self.seed, progress)
+        except Diverged as error:
+            return error
+
+
 def _drafted(
-    model: Model, plan: Built, history: History, earlier: Graph | None, seed: int, progress: Progress
+    model: Model, history: History, earlier: Graph | None, seed: int, progress: Progress
 ) -> tuple[Draft, list[str]]:
     layout = history.layout
+    plan, _ = model.build(layout), model.schedule
     if isinstance(plan, Ridge):
         forecast = solve(plan, history.fitted, history.held, np.random.default_rng(seed))
     elif isinstance(plan, Trees):
@@ -128,3 +147,11 @@ def _drafted(
     else:
         forecast = learned(plan, model.schedule_for(history.horizons), history, earlier, seed, progress)
     return Draft.of(layout, forecast), []
+
+
+def _unflattened(graph: Graph, is_point: NDArray[np.bool_]) -> Draft:
+    return Draft(**graph.tensors(), is_point=is_point)
+
+
+# Tensors nest too deeply for pickle, so a draft comes back from another process as a graph.
+copyreg.pickle(Draft, lambda d: (_unflattened, (Graph.of(median=d.median, offsets=d.offsets), d.is_point)))

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -26,7 +25,7 @@ class Journal:
     def __init__(self, file: BinaryIO | None = None) -> None:
         """Without a file, results last as long as this object."""
         self.results: dict[str, Any] = {}
-        self._file, self._lock = file, Lock()
+        self._file = file
 
     @classmethod
     @contextmanager
@@ -51,9 +50,8 @@ class Journal:
                     path.unlink(missing_ok=True)
 
     def record(self, key: str, result: Any) -> None:
-        with self._lock:
-            self._append([key, result])
-            self.results[key] = result
+        self._append([key, result])
+        self.results[key] = result
 
     def _resume(self, file: BinaryIO, path: Path, purpose: dict[str, Any]) -> None:
         file.seek(0)

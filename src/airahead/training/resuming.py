@@ -7,6 +7,7 @@ import polars as pl
 from airahead.data.durations import format_duration
 from airahead.data.readings import Readings
 from airahead.errors import InputError
+from airahead.execution import IN_TURN, Executor
 from airahead.graph.graphs import Graph
 from airahead.models.application import Application
 from airahead.models.cases import Cases
@@ -15,6 +16,7 @@ from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.networks import Network
 from airahead.models.options import ModelOptions
+from airahead.models.regions import RegionalGraph
 from airahead.models.weather import observed_runs
 from airahead.progress import Progress
 from airahead.threads import one_thread
@@ -26,9 +28,16 @@ from airahead.training.split import split
 
 @one_thread()
 def resume(
-    earlier: Forecaster, readings: Readings, options: ModelOptions, weather: pl.DataFrame | None, progress: Progress
+    earlier: Forecaster,
+    readings: Readings,
+    options: ModelOptions,
+    weather: pl.DataFrame | None,
+    progress: Progress,
+    executor: Executor = IN_TURN,
 ) -> Forecaster:
     """It keeps its step, horizon, variables and neighbours. `options.settings` are those that it was trained with."""
+    if isinstance(earlier.graph, RegionalGraph):
+        raise InputError(f"--resume {earlier.source}: a model in regions cannot be updated. Train it anew.")
     layout, model = earlier.layout, find_model(earlier.name).with_settings(options.settings)
     for name, given in (("targets", options.targets), ("at", options.at), ("step", options.step)):
         if given not in (None, getattr(layout, name)):
@@ -39,12 +48,12 @@ def resume(
         raise InputError(f"--resume {earlier.source}: an update cannot change --horizon. Leave it out, or train anew.")
     if not _has_learned(earlier, model):
         kept = replace(options, targets=layout.targets, at=layout.at, step=layout.step, horizon=earlier.horizon)
-        return fit(readings, model, kept, weather, progress)
+        return fit(readings, model, kept, weather, progress, executor)
     if not all(member.is_installed for member in model.members):
         raise InputError(f"Updating {earlier.source} needs an extra: pip install 'airahead[train]'.")
     progress("Preparing", 0)
     history = _continued(earlier, readings, options, weather)
-    drafts, notes = fit_drafts(history, model.members, options.seed, progress, earlier.graph)
+    drafts, notes = fit_drafts(history, model.members, options.seed, progress, earlier.graph, executor)
     progress("Calibrating", 0)
     updated = combine(history, model, drafts, options.seed)
     progress("Calibrating", 1)

@@ -1,15 +1,19 @@
 """The paper's networks and their ensembles. Every choice among them rests on time that their fits held back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 import polars as pl
 
 from airahead.data.durations import HOUR
+from airahead.execution import Task
 from airahead.models.calibration import Draft
+from airahead.models.forecaster import Forecaster
 from airahead.models.options import ModelOptions
+from airahead.progress import Progress
 from airahead.studies.aceves.station import TARGET, TEST_FROM
 from airahead.studies.lab import Lab
 from airahead.studies.protocols import Data
@@ -57,27 +61,28 @@ class Bench:
 
     def eliminated(self, teams: Teams) -> Teams:
         """What backward elimination leaves of each."""
-        return self.lab.map(lambda run: self._kept(teams[run], run), range(len(teams)), "Eliminating")
+        done = self._run(teams, "Eliminating")
+        sound = {
+            run: {variant.name: self.trial(variant, run) for variant in team if not done[variant, run].failure}
+            for run, team in enumerate(teams)
+        }
+
+        def elimination(run: int) -> Task[pl.DataFrame]:
+            models = {name: self.lab.fitted(trial) for name, trial in sound[run].items()}
+            return partial(_kept, next(iter(sound[run].values())), models)
+
+        depends_on = {run: [(t, t.recipe.settings) for t in trials.values()] for run, trials in sound.items() if trials}
+        kept = self.lab.tables("kept", depends_on, elimination, "Eliminating")
+        return [[v for v in team if run in kept and v.name in kept[run]["name"]] for run, team in enumerate(teams)]
 
     def _run(self, teams: Teams, stage: str) -> dict[tuple[Variant, int], Outcome]:
-        # Run by run, so that two cores do not compile the same network at once.
         return self.lab.run({(v, run): self.trial(v, run) for run, team in enumerate(teams) for v in team}, stage)
 
-    def _kept(self, team: Sequence[Variant], run: int) -> list[Variant]:
-        trials = {variant.name: self.trial(variant, run) for variant in team}
-        sound = {name: trial for name, trial in trials.items() if not self.lab.outcome(trial).failure}
 
-        def eliminate() -> pl.DataFrame:
-            first = next(iter(sound.values()))
-            history = History.of(self.data.readings.before(first.start), first.recipe, first.options, None)
-            means = {name: self.lab.fitted(trial).graph.tensors()["mean"] for name, trial in sound.items()}
-            drafts = {name: Draft.of(history.layout, mean) for name, mean in means.items()}
-            return pl.DataFrame({"name": Validation(history, run).eliminate(drafts)})
-
-        if not sound:
-            return []
-        kept = self.lab.stored("kept", [(trial, trial.recipe.settings) for trial in sound.values()], eliminate)["name"]
-        return [variant for variant in team if variant.name in kept]
+def _kept(first: Trial, models: Mapping[str, Forecaster], _: Progress) -> pl.DataFrame:
+    history = History.of(first.data.readings.before(first.start), first.recipe, first.options, None)
+    drafts = {name: Draft.of(history.layout, model.graph.tensors()["mean"]) for name, model in models.items()}
+    return pl.DataFrame({"name": Validation(history, first.options.seed).eliminate(drafts)})
 
 
 def mean_score(runs: Iterable[Outcome], measure: str) -> float | None:

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
 
 import polars as pl
 
 from airahead.data.durations import DAY
 from airahead.errors import Diverged
 from airahead.evaluation.folds import Folds
+from airahead.models.model import Recipe
+from airahead.progress import Progress
 from airahead.studies.lab import Lab
 from airahead.studies.trials import Outcome, Trial
 from airahead.training.search import Search, Tried
@@ -35,24 +37,17 @@ def fly(lab: Lab, trial: Trial, space: Space, search: Search, folds: int, stage:
     before = trial.data.before(trial.test_from)
     chain = Folds(before.readings, trial.recipe, trial.options, None, folds)
 
-    def fold_row(task: tuple[int, Point]) -> pl.DataFrame:
-        fold, point = task
-        model = trial.recipe.with_settings(point)
-
-        def compute() -> pl.DataFrame:
-            try:
-                outcome = Outcome(chain.backtest(model, fold, DAY).cases)
-            except Diverged as error:
-                outcome = Outcome(failure=str(error))
-            row = fold + 1, chain.periods[fold].start.date(), daily_smape(outcome), daily_smape(outcome.persistence)
-            return pl.DataFrame([row], _FOLD, orient="row")
-
-        return lab.stored("fold", (before, trial.options, model.settings, folds, fold), compute)
-
     def by_fold(points: list[Point]) -> list[pl.DataFrame]:
-        # Fold by fold, so that the cores compile different networks instead of waiting for the same one.
-        rows = lab.map(fold_row, product(range(folds), points), stage)
-        return [pl.concat(rows[rank :: len(points)]) for rank in range(len(points))]
+        models = [trial.recipe.with_settings(point) for point in points]
+        depends_on = {
+            (rank, fold): (before, trial.options, model.settings, folds, fold)
+            for rank, model in enumerate(models)
+            for fold in range(folds)
+        }
+        rows = lab.tables(
+            "fold", depends_on, lambda key: partial(_fold_row, chain, models[key[0]], key[1]), stage, lambda key: key[0]
+        )
+        return [pl.concat(rows[rank, fold] for fold in range(folds)) for rank in range(len(points))]
 
     def score(points: list[Point]) -> list[float]:
         return [math.inf if rows["smape"].has_nulls() else rows["smape"].to_numpy().mean() for rows in by_fold(points)]
@@ -62,3 +57,12 @@ def fly(lab: Lab, trial: Trial, space: Space, search: Search, folds: int, stage:
     if best.score == math.inf:
         raise Diverged(f"{stage}: all {len(tried):,} networks diverged. Check the data for impossible values.")
     return Swarm(tried, best.point, by_fold([best.point])[0])
+
+
+def _fold_row(chain: Folds, model: Recipe, fold: int, progress: Progress) -> pl.DataFrame:
+    try:
+        outcome = Outcome(chain.backtest(model, fold, DAY, progress).cases)
+    except Diverged as error:
+        outcome = Outcome(failure=str(error))
+    row = fold + 1, chain.periods[fold].start.date(), daily_smape(outcome), daily_smape(outcome.persistence)
+    return pl.DataFrame([row], _FOLD, orient="row")

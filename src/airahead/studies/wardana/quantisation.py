@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from airahead.exporting.exports import Plan
 from airahead.exporting.formats import FORMATS
 from airahead.models.exported.loading import load_model
 from airahead.models.forecaster import Forecaster
-from airahead.progress import silent
+from airahead.progress import Progress, silent
 from airahead.report.findings import Figure, Section, Table
 from airahead.report.plots import Axis, bars, plot
 from airahead.studies.beijing import STATIONS, UNIT
@@ -29,15 +30,24 @@ _TRAINED = "trained"
 
 def quantised(lab: Lab, trials: Mapping[str, Trial], trained: Mapping[str, Outcome]) -> Section:
     """`trials` are by station, and each file is scored on the cases that `trained` has there."""
-    pairs = [(station, precision) for station in trials for precision in _LITERT.precisions]
-    means = lab.map(lambda pair: _means(lab, trials[pair[0]], pair[1]), pairs, "Quantising")
+    depends_on = {
+        (station, precision): (trial, trial.recipe.settings, precision)
+        for station, trial in trials.items()
+        for precision in _LITERT.precisions
+    }
+    models = {station: lab.fitted(trial) for station, trial in trials.items()}
+    means = lab.tables(
+        "quantised", depends_on, lambda key: partial(_means, trials[key[0]], models[key[0]], key[1]), "Quantising"
+    )
     outcomes = {(station, _TRAINED): trained[station] for station in trials}
-    for (station, precision), mean in zip(pairs, means, strict=True):
+    for (station, precision), mean in means.items():
+        if mean.is_empty():
+            mean = trained[station].cases.select(*CASE, "mean").clear()
         cases = trained[station].cases.rename({"mean": _TRAINED}).join(mean, CASE, maintain_order="left")
         # A point model's median is its mean.
         outcomes[station, precision] = Outcome(cases.with_columns(q50="mean"))
     first, by_station = next(iter(trials)), _by_station(outcomes)
-    files = _timed(lab, trials[first])
+    files = _timed(trials[first], models[first])
     summary = _summary(files, by_station, trained[first].cases.height)
     at_first = {file.precision: outcomes[first, file.precision] for file in files}
 
@@ -62,30 +72,28 @@ def quantised(lab: Lab, trials: Mapping[str, Trial], trained: Mapping[str, Outco
     return Section("Quantisation", text, items, trials[first].leak)
 
 
-def _exported(lab: Lab, trial: Trial, precision: str, folder: str) -> Forecaster:
+def _exported(trial: Trial, model: Forecaster, precision: str, folder: str) -> Forecaster:
     path = Path(folder, precision + _LITERT.suffix)
-    Plan.of(lab.fitted(trial), _LITERT, precision, None).carry_out(trial.data.readings, path, lambda _: None, silent)
+    Plan.of(model, _LITERT, precision, None).carry_out(trial.data.readings, path, lambda _: None, silent)
     return load_model(path)
 
 
-def _means(lab: Lab, trial: Trial, precision: str) -> pl.DataFrame:
-    def compute() -> pl.DataFrame:
-        with TemporaryDirectory(prefix="airahead-") as folder, suppress(WrongExport):
-            file = _exported(lab, trial, precision, folder)
-            tested = replay(trial.data.readings, file, trial.options, trial.start, trial.every)
-            return tested.cases.select(*CASE, "mean").cast({"station": pl.String, "variable": pl.String})
-        return lab.outcome(trial).cases.select(*CASE, "mean").clear()
-
-    return lab.stored(f"{trial.model}-{precision}", (trial, trial.recipe.settings), compute)
+def _means(trial: Trial, model: Forecaster, precision: str, progress: Progress) -> pl.DataFrame:
+    """Empty for a file that fails the export's check."""
+    with TemporaryDirectory(prefix="airahead-") as folder, suppress(WrongExport):
+        file = _exported(trial, model, precision, folder)
+        tested = replay(trial.data.readings, file, trial.options, trial.start, trial.every, progress=progress)
+        return tested.cases.select(*CASE, "mean").cast({"station": pl.String, "variable": pl.String})
+    return Outcome().cases
 
 
-def _timed(lab: Lab, trial: Trial) -> list[Benchmark]:
+def _timed(trial: Trial, model: Forecaster) -> list[Benchmark]:
     """Never stored, as the times are this computer's."""
     files = []
     with TemporaryDirectory(prefix="airahead-") as folder:
         for precision in _LITERT.precisions:
             with suppress(WrongExport):
-                files.append(_exported(lab, trial, precision, folder))
+                files.append(_exported(trial, model, precision, folder))
         return measure(files, trial.data.readings, trial.options, trial.start, None, None, silent)
 
 

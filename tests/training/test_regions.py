@@ -1,0 +1,156 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from made_readings import frame
+from polars.testing import assert_frame_equal
+from safetensors import safe_open
+
+import airahead
+from airahead import InputError
+from airahead.data.stations import Station
+from airahead.training.partition import partition
+
+FORMAT_2 = Path(__file__).parents[1] / "models" / "format-2.safetensors"
+TEST_FROM = "2025-01-26"
+QUICK = {"horizon": "3h", "jobs": 1}
+STATION, VARIABLE = pl.col("station"), pl.col("variable")
+
+
+@pytest.fixture(scope="module")
+def readings():
+    """Enough stations that a region and its halo are not all of them."""
+    whole = airahead.simulate_network(32, 24)
+    return having(whole, VARIABLE.is_in(["pm25", "no2", "temperature"]))
+
+
+@pytest.fixture(scope="module")
+def model(readings):
+    return airahead.train(readings, "ridge", until=TEST_FROM, regions=4, **QUICK)
+
+
+def having(readings, condition):
+    return replace(readings, table=readings.table.filter(condition))
+
+
+def quantiles(readings, model, stations, **more):
+    table = airahead.forecast(readings, model, fixed_intervals=True, **more).table
+    return table.filter(STATION.is_in(stations)).sort("station", "variable", "time")
+
+
+def test_regions_are_compact_and_of_equal_size():
+    places = {f"{x}{y}": Station(f"{x}{y}", 50 + y / 10, 10 + x / 7) for x in range(4) for y in range(4)}
+    regions = partition(list(places), places, 4)
+    assert sorted(regions) == [
+        ("00", "01", "10", "11"),
+        ("02", "03", "12", "13"),
+        ("20", "21", "30", "31"),
+        ("22", "23", "32", "33"),
+    ]
+    places["room"] = Station("room", outdoor_station="00")
+    assert partition([*places, "x", "y"], places, 3)[0][-1] == "room"
+    assert partition(list("edcba"), {}, 2) == [("a", "b"), ("c", "d", "e")]
+
+
+def test_a_region_with_its_halo_learns_what_it_would_from_the_whole_network(readings, model):
+    for region in model.graph.regions[::3]:
+        alone = airahead.train(readings, "ridge", until=TEST_FROM, at=region.stations, **QUICK)
+        assert_frame_equal(*(quantiles(readings, one, region.stations) for one in (model, alone)), rel_tol=1e-4)
+    assert len(set(region.stations).union(*map(model.surroundings.neighbours.get, region.stations))) < 32
+
+
+def test_it_is_one_file_and_only_that_has_format_2(readings, model, tmp_path):
+    formats = []
+    for one in (airahead.train(readings, "persistence", **QUICK), model):
+        one.save(path := tmp_path / "model.safetensors")
+        with safe_open(path, "numpy") as file:
+            formats.append(json.loads(file.metadata()["airahead"])["format"])
+    assert formats == [1, 2]
+    assert_frame_equal(*(airahead.forecast(readings, one).table for one in (model, path)), check_exact=True)
+    assert "Trained in 4 regions of 8 stations." in model.notes
+
+
+def two_rooms():
+    hours = np.arange(200)
+    first = frame(pm25=20 + hours % 24 + hours % 7, temperature=hours % 11)
+    second = frame(pm25=50 - hours % 24 + hours % 5)
+    return pl.concat(
+        [first.with_columns(station=pl.lit("a")), second.with_columns(station=pl.lit("b"))], how="diagonal"
+    )
+
+
+def test_a_file_of_format_2_still_gives_its_forecast():
+    """Users' files must open in every later release: never make this file again."""
+    table = airahead.forecast(two_rooms(), FORMAT_2).table
+    expected = json.loads(FORMAT_2.with_suffix(".json").read_text())
+    np.testing.assert_allclose(table.select("mean", "q05", "q50", "q95"), expected, rtol=1e-4)
+
+
+def test_a_backtest_gives_what_a_forecast_from_that_origin_gives(readings, model):
+    tested = airahead.backtest(readings, model, test_from=TEST_FROM, every="24h", jobs=1)
+    last = tested.measured.timeline.time(int(tested.origins[-1]) + 1)
+    np.testing.assert_allclose(tested.quantiles[-1], airahead.forecast(readings.before(last), model).quantiles, 1e-4)
+
+
+def test_cutting_one_models_backtest_changes_nothing(readings, monkeypatch):
+    """With weather, faults that come to light later, and only a part of what the model gives."""
+    hour = pl.int_range(pl.len()).over("station", "variable")
+    stuck = STATION.eq(readings.stations[5]) & (VARIABLE == "pm25") & hour.is_between(490, 550)
+    readings = replace(readings, table=readings.table.with_columns(value=pl.when(stuck).then(37).otherwise("value")))
+    model = airahead.train(readings, "pretrained", until=TEST_FROM, **QUICK)
+    given = {"test_from": TEST_FROM, "every": "5h", "observed_weather": True, "targets": "no2,pm25", "horizon": "2h"}
+    whole = airahead.backtest(readings, model, **given)
+    assert whole.weather == "observed"
+    assert any("stuck" in note.lower() for note in whole.notes)
+    monkeypatch.setattr("airahead.evaluation.predicting._STATIONS_A_TASK", 5)
+    cut = airahead.backtest(readings, model, jobs=1, **given)
+    np.testing.assert_allclose(cut.quantiles, whole.quantiles, rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize("named", [{}, {"targets": "pm25,no2", "inputs": "pm25,no2,temperature"}])
+def test_another_region_stands_in_for_a_target_or_a_history_that_one_lacks(readings, model, named):
+    first, second, _, last = (region.stations for region in model.graph.regions)
+    early = pl.col("time") < readings.moment(TEST_FROM, "") - 10 * model.layout.step
+    uneven = having(readings, ~(early & ((STATION.is_in(first) & (VARIABLE == "pm25")) | STATION.is_in(last))))
+    patched = airahead.train(uneven, "ridge", until=TEST_FROM, regions=4, **QUICK, **named)
+    assert any("stands in" in note and "too little history" in note and last[0] in note for note in patched.notes)
+    assert any("stands in for pm25" in note and first[0] in note for note in patched.notes)
+    assert not any("Not forecast" in note for note in patched.notes)
+    donor = airahead.train(uneven, "ridge", until=TEST_FROM, at=second, **QUICK, **named)
+    own = airahead.train(uneven, "ridge", until=TEST_FROM, at=first, targets="no2", **QUICK)
+    for source, name in ((donor, "pm25"), (own, "no2")):
+        assert_frame_equal(
+            *(quantiles(readings, one, first, at=first, targets=name) for one in (patched, source)), rel_tol=1e-4
+        )
+    assert np.isfinite(airahead.forecast(readings, patched).paths(4)).all()
+
+
+def test_a_new_station_joins_the_region_around_it(readings, model):
+    twin = readings.places[model.graph.regions[2].stations[0]]
+    places = readings.places | {"new": replace(twin, name="new"), "room": Station("room", outdoor_station=twin.name)}
+    assert model.graph.ranks(["new", "room", "nowhere"], places).tolist() == [2, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"regions": 0}, "--regions 0: out of range"),
+        ({"regions": 33}, "only 32 stations"),
+        ({"regions": 2, "inputs": "pm25,o3"}, "no readings of o3"),
+        ({"regions": 2, "settings": {"window": "0"}}, "--set window=0"),
+        ({"regions": 2, "until": "2025-01-06T12:00"}, "too little history"),
+    ],
+)
+def test_bad_input_gets_the_usual_message(readings, given, message):
+    with pytest.raises(InputError, match=message):
+        airahead.train(readings, "ridge", **QUICK, **given)
+
+
+def test_a_trained_model_is_neither_split_nor_updated(readings, model):
+    with pytest.raises(InputError, match="--regions cannot change it"):
+        airahead.forecast(readings, model, regions=2)
+    with pytest.raises(InputError, match="in regions cannot be updated"):
+        airahead.train(readings, resume=model)
