@@ -1,4 +1,4 @@
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from fed import HOUR, MINUTE, QUICK, get, hold, tick
 from hypothesis import given
@@ -36,7 +36,7 @@ def test_the_forecast_starts_the_purifier_before_the_air_turns():
 @given(st.lists(st.floats(0, 40), max_size=120))
 def test_no_run_or_rest_is_shorter_than_its_minimum(readings):
     spells = [(on, len(list(minutes))) for on, minutes in groupby(switched(readings))]
-    assert all(length >= (15 if on else 5) for on, length in spells[:-1])
+    assert all(length >= (15 if on else 5) for on, length in list(dropwhile(lambda spell: not spell[0], spells))[:-1])
 
 
 @given(*[st.dictionaries(st.sampled_from(["pm25", "pm10", "o3", "co2"]), st.floats(0, 200))] * 2)
@@ -86,3 +86,7 @@ def test_a_room_that_is_likely_to_pass_its_limit_is_purified_ahead_of_time(serve
     hold(served, "room", NOW, 300, STEP, pm25=lambda age: 20 + 3 * (age * 7 % 5 - 2) * bool(age))
     tick(served, 0 * MINUTE)
     assert get(served, "advice")[0]["reason"] == "PM2.5 may pass 21 µg/m³ within 30min."
+
+
+def test_a_purifier_that_has_never_run_needs_no_rest():
+    assert switched([5, 80]) == [False, True]

@@ -20,13 +20,17 @@ class Advice:
     """For a vent, open."""
     since: datetime
     reason: str
+    has_run: bool = True
+    """A device that has never been on needs no rest."""
 
     def as_json(self) -> dict[str, str]:
         return {"state": "ON" if self.on else "OFF", "since": self.since.isoformat(), "reason": self.reason}
 
 
 def advised(before: Advice | None, on: bool, now: datetime, reason: str) -> Advice:
-    return Advice(on, before.since if before and before.on == on else now, reason)
+    return Advice(
+        on, before.since if before and before.on == on else now, reason, on or bool(before and before.has_run)
+    )
 
 
 def safe_state(device: Device, before: Advice | None, now: datetime, cause: str, settings: AdviceSettings) -> Advice:
@@ -48,7 +52,7 @@ def switch(
     limits = {name: limit for name, limit in settings.limits(device).items() if name in air}
     need = next(filter(None, (_need(*pair, air, chances, is_on, settings) for pair in limits.items())), None)
     # A clock that was set back must not hold a device for long.
-    if before and is_on != bool(need) and before.since <= now:
+    if before and is_on != bool(need) and before.since <= now and (is_on or before.has_run):
         least = settings.min_run if is_on else settings.min_rest
         if now - before.since < least:
             return advised(
