@@ -14,8 +14,10 @@ RULE = {"variable": "PM2.5", "above": 50, "within": "3h", "probability": 0.6}
 
 
 @pytest.fixture
-def hook():
+def hook(request, monkeypatch):
     """A notification service on loopback. Its `heard` lists what it took."""
+    if not hasattr(request, "param"):  # A process for each message would take seconds.
+        monkeypatch.setattr("airahead.service.alerts.delivery.run_apart", lambda work, *_: work())
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -62,6 +64,19 @@ def test_an_episode_is_told_once_through_a_dip_and_a_restart_and_the_next_is_tol
     hours_at(served, 21, 22, 90)
     assert len(hook.heard) == 2
     assert [episode["ended"] is None for episode in get(served, "alerts")] == [True, False]
+
+
+@pytest.mark.parametrize("hook", ["in its own process"], indirect=True)
+def test_apprise_needs_no_room_on_the_disk_and_logs_no_secret(serve, hook, monkeypatch, capfd):
+    served, hook.status = watching(serve, hook), 500
+    hold(served, "a", NOW, 60, pm25=ripple)
+    hours_at(served, 70)
+    hook.status = 200
+    with monkeypatch.context() as patch:
+        patch.setattr("tempfile.tempdir", "/no/such/folder")
+        hours_at(served, 80)
+    assert [told["title"] for told in hook.heard] == ["airahead: alert"]
+    assert "s3cret" not in "".join(capfd.readouterr())
 
 
 def test_the_chance_is_that_of_the_sample_paths(serve):

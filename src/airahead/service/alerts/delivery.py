@@ -2,23 +2,29 @@
 
 import hashlib
 import logging
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from prometheus_client import Counter
 
 from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.errors import InputError
 from airahead.service.alerts.episodes import Episode, Episodes
+from airahead.service.alerts.notifying import check_urls, notify
 from airahead.service.alerts.settings import SILENT
 from airahead.service.broker import Broker
+from airahead.service.child import run_apart
 from airahead.service.core import Service
 from airahead.service.forecasting.cycle import TICK
 
 log = logging.getLogger(__name__)
 
 _MOST_LINES = 20
+_PATIENCE = 5 * MINUTE
 
 
 @dataclass
@@ -39,8 +45,9 @@ class Delivery:
         self._attempts = Counter(
             "airahead_notifications", "Attempts to send alerts.", ["destination", "outcome"], registry=service.metrics
         )
-        urls = dict.fromkeys(url.get_secret_value() for url in service.config.alerts.notify)
-        for destination in (_notifier(number, url) for number, url in enumerate(urls, start=1)):
+        if urls := list(dict.fromkeys(url.get_secret_value() for url in service.config.alerts.notify)):
+            run_apart(partial(check_urls, urls), _PATIENCE, service.stopping)
+        for destination in (_notifier(number, url, service.stopping) for number, url in enumerate(urls, start=1)):
             service.schedule.every(TICK, f"Alerts to {destination.name}", self._job(destination))
         if (broker := service.broker) is not None:
             job = self._job(_Destination("MQTT", "mqtt", lambda episodes: _publish(broker, episodes)))
@@ -82,15 +89,7 @@ def _publish(broker: Broker, episodes: list[Episode]) -> bool:
     return True
 
 
-def _notifier(number: int, url: str) -> _Destination:
-    import apprise  # It loads some 150 plug-ins.
-
-    # Its messages may quote the URL.
-    logging.getLogger("apprise").disabled = True
-    client = apprise.Apprise()
-    if not client.add(url):
-        raise InputError(f"alerts.notify: entry {number} is not a URL that Apprise knows. See its list of services.")
-
+def _notifier(number: int, url: str, stopping: threading.Event) -> _Destination:
     def send(episodes: list[Episode]) -> bool:
         """One message, however many stations a plume reaches at once."""
         lines = [_sentence(episode) for episode in episodes]
@@ -98,8 +97,10 @@ def _notifier(number: int, url: str) -> _Destination:
         is_over = all(episode.ended for episode in episodes)
         # A title may become a header, so it holds no station's name.
         title = "airahead: " + ("all clear" if is_over else "alert" if len(lines) == 1 else f"{len(lines):,} alerts")
-        kind = apprise.NotifyType.SUCCESS if is_over else apprise.NotifyType.WARNING
-        return bool(client.notify("\n".join(lines[:_MOST_LINES] + more), title, kind, apprise.NotifyFormat.TEXT))
+        work = partial(notify, url, title, "\n".join(lines[:_MOST_LINES] + more), is_over)
+        with suppress(InputError):
+            return bool(run_apart(work, _PATIENCE, stopping))
+        return False
 
     return _Destination(f"notifier {number}", hashlib.sha256(url.encode()).hexdigest()[:8], send)
 
