@@ -3,10 +3,9 @@
     python benchmarks/service_year.py [--days 365] [--every 1] [--minutes 10] [--reports 6h]
                                       [--retraining 7d] [--model auto] [--weather]
 
-The service runs in a process of its own, whose clock this one drives. Sixteen outdoor stations and four rooms post
-their readings over HTTP, and two forecasts are read each time; once a day, the dashboard and the metrics.
-Alerts go through Apprise to a receiver on loopback.
-Retraining has a process of its own too, whose memory is not counted.
+The service runs in a process of its own, whose clock this one drives, with Mosquitto on loopback. At each stop,
+sixteen outdoor stations and four rooms post their readings over HTTP, and two forecasts are read; once a week, so are
+the dashboard and the metrics. Reports and retraining have processes of their own, whose memory is not counted.
 """
 
 import argparse
@@ -16,11 +15,9 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import threading
 from collections import Counter
 from contextlib import closing
 from datetime import datetime, timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from airahead.service.interpreter import tune_polars
@@ -28,7 +25,7 @@ from airahead.service.interpreter import tune_polars
 STATIONS, ROOMS, TOKEN = 16, [f"Room {number}" for number in range(4)], "a-token-for-the-benchmark"
 
 
-def serve(state, port, start, retraining, model, reports, notify, weather):
+def serve(state, port, start, retraining, model, reports, broker_port, weather):
     tune_polars()
     from airahead.service.assembly import assemble
     from airahead.service.clock import DrivenClock
@@ -38,7 +35,8 @@ def serve(state, port, start, retraining, model, reports, notify, weather):
     settings = {"state": state, "timezone": "Europe/Berlin", "http": {"port": port}}
     settings |= {
         "retraining": {"model": model, "every": retraining} if retraining else {"enabled": False},
-        "alerts": {"notify": [notify]},
+        "mqtt": {"host": "127.0.0.1", "port": broker_port},
+        "limits": {"future": "365d"},  # The readings come before the clock moves on.
     }
     settings["report"] = {"every": reports}
     settings["stations"] = {name: {"kind": "indoor", "outdoor_station": "Park"} for name in ROOMS}
@@ -79,16 +77,6 @@ def megabytes(process, field):
     return next(int(line.split()[1]) * 1024 / 1e6 for line in lines if line.startswith(field))
 
 
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        self.send_response(200)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
 def disk_megabytes(state):
     """The readings, the weather, the other tables, and the reports."""
     pages = "SELECT tbl_name, sum(pgsize) FROM dbstat JOIN sqlite_schema USING (name) GROUP BY tbl_name"
@@ -106,7 +94,7 @@ def main():
     import airahead
 
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
-    from served import free_port
+    from served import Mosquitto, free_port
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=365)
@@ -126,17 +114,16 @@ def main():
         )
         for seed, name in enumerate(ROOMS)
     )
-    receiver = HTTPServer(("127.0.0.1", 0), Receiver)
-    threading.Thread(target=receiver.serve_forever, daemon=True).start()
     client = httpx.Client(
         base_url=f"http://127.0.0.1:{port}/api/v1",
         headers={"Authorization": f"Bearer {TOKEN}"},
         trust_env=False,
         timeout=600,
     )
-    with tempfile.TemporaryDirectory() as state:
+    with tempfile.TemporaryDirectory() as state, closing(Mosquitto(Path(state, "broker"))) as broker:
+        broker.start()
         command = [sys.executable, __file__, "serve", state, str(port), start.isoformat(), options.retraining]
-        command += [options.model, options.reports, f"json://127.0.0.1:{receiver.server_port}", options.weather]
+        command += [options.model, options.reports, str(broker.port), options.weather]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, env=environment, **pipes) as service:
 
@@ -156,7 +143,6 @@ def main():
                     time=(pl.col("time") + pl.duration(minutes="minute")).dt.to_string("%+"),
                     value=pl.col("value") * (1 - pl.col("minute") / 6000),
                 )
-                move_to(now - timedelta(seconds=5))
                 indoors = rooms.filter(pl.col("time").is_between(now - stride, now, "left"))
                 for table in (rows, indoors.with_columns(pl.col("time").dt.to_string("%+"))):
                     for part in table.iter_slices(1000):
@@ -165,7 +151,7 @@ def main():
                 served = client.get("/forecast", params={"station": network.stations[stop % STATIONS]})
                 for reply in (served, client.get("/forecast", params={"station": ROOMS[0]})):
                     origins |= {row["origin"] for row in reply.json()[:1]} if reply.is_success else set()
-                if stop * options.every % 24 < options.every:
+                if stop * options.every % 168 < options.every:
                     client.get(f"http://127.0.0.1:{port}/dashboard/network").raise_for_status()
                     client.get(f"http://127.0.0.1:{port}/metrics").raise_for_status()
                 if not (now - start) % timedelta(days=30) or now > end:

@@ -15,7 +15,8 @@ from airahead.models.catalogue import find_model
 from airahead.models.exported.loading import load_model
 from airahead.models.forecaster import Forecaster
 from airahead.service.forecasting.groups import SPAN, Members
-from airahead.service.forecasting.lineup import Duty, fit_available, with_weather_if_it_serves
+from airahead.service.forecasting.lineup import Duty, fit_available
+from airahead.service.forecasting.weather import GroupWeather, with_weather_if_it_serves
 from airahead.service.store.database import Database
 from airahead.service.store.readings import ReadingStore
 from airahead.service.store.weather import WeatherStore
@@ -29,8 +30,9 @@ class Terms:
     store: Path
     timezone: str | None
     resolutions: dict[str, timedelta]
-    places: list[Station]
-    """The stations to read."""
+    places: dict[str, Station]
+    stations: list[str]
+    """Those to read."""
     members: Members
     holders: list[tuple[Path, Members]]
     """The file of each model in service, and its stations."""
@@ -53,11 +55,12 @@ class Verdict:
 
 
 def contest(terms: Terms, output: Path) -> Verdict:
-    database, places = Database(terms.store), {place.name: place for place in terms.places}
-    store = ReadingStore(database, terms.timezone, places)
+    database = Database(terms.store)
+    store = ReadingStore(database, terms.timezone, terms.places)
     store.resolutions = terms.resolutions
-    readings = store.recent(terms.history, places).before(terms.until)
-    weather = WeatherStore(database).read(terms.until - terms.history)
+    readings = store.recent(terms.history, terms.stations).before(terms.until)
+    runs = GroupWeather(WeatherStore(database), terms.members, terms.places, terms.horizon, terms.step)
+    weather = runs.to_fit(terms.until - terms.history, terms.until)
     recipe, past = find_model(terms.model).with_settings(terms.settings), readings.before(terms.test_from)
     challenger = fit_available(recipe, past, weather, terms.members, terms.horizon, terms.step)
 

@@ -10,13 +10,11 @@ from functools import cached_property, partial
 from math import gcd
 from zoneinfo import ZoneInfo
 
-import polars as pl
 from prometheus_client import Gauge
 
 from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.data.forecasts import RECENT_DAYS
 from airahead.data.gridding import COMPLETENESS
-from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
 from airahead.models.latest import forecast_latest
@@ -26,8 +24,9 @@ from airahead.service.core import Service
 from airahead.service.forecasting.archive import Archive
 from airahead.service.forecasting.batches import Batch, batches_of
 from airahead.service.forecasting.groups import SPAN, Group, Survey
-from airahead.service.forecasting.lineup import Duty, Lineup, cause_of, with_weather_if_it_serves
+from airahead.service.forecasting.lineup import Duty, Lineup, cause_of
 from airahead.service.forecasting.skill import LiveSkill
+from airahead.service.forecasting.weather import GroupWeather, with_weather_if_it_serves
 from airahead.service.interpreter import give_back, reuse_large_blocks
 from airahead.service.store.database import Unwritable
 
@@ -36,7 +35,6 @@ log = logging.getLogger(__name__)
 TICK = timedelta(seconds=1)
 _CLOCK_ERROR = MINUTE
 _LARGE_NETWORK = 100
-_WEATHER_AGE = 4 * DAY
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,11 +159,7 @@ class Cycle:
     def _forecast(self, survey: Survey, group: Group, now: datetime) -> tuple[list[Duty], list[Batch], dict[str, str]]:
         """Whatever goes wrong in one group leaves the others their forecasts."""
         members, batches = survey.groups[group], list[Batch]()
-
-        def history() -> tuple[Readings, pl.DataFrame | None]:
-            readings = survey.readings(self._service.readings, group, SPAN, now + _CLOCK_ERROR)
-            return readings, self._service.weather.read(now - SPAN)
-
+        history = partial(survey.readings, self._service.readings, group, SPAN, now + _CLOCK_ERROR)
         try:
             duties = self.lineup.duties(group, members, history)
             for duty in duties:
@@ -190,7 +184,8 @@ class Cycle:
         wanted = max(lookback(model, drift), (RECENT_DAYS + 1) * DAY) + behind
         spans = {name: min(wanted - longest + window, max(longest + DAY, SPAN)) for name, window in windows.items()}
         readings = survey.readings(store, group, spans, now + _CLOCK_ERROR)
-        weather = self._service.weather.read(now - _WEATHER_AGE) if model.reads_weather else None
+        runs = GroupWeather(self._service.weather, duty.members, readings.places, model.horizon, group.step)
+        weather = runs.to_forecast(now) if model.reads_weather else None
         work = partial(forecast_latest, model, readings, duty.options, drift=drift, now=now)
         forecast = with_weather_if_it_serves(work, weather)
         if (new := forecast.drift) and (drift is None or (drift.model, drift.stop) != (new.model, new.stop)):

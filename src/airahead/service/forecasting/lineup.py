@@ -7,7 +7,6 @@ from datetime import timedelta
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
@@ -23,13 +22,13 @@ from airahead.service.core import Service
 from airahead.service.forecasting.groups import Group, Members, is_for, targets_of
 from airahead.service.forecasting.settings import ForecastSettings
 from airahead.service.forecasting.shelf import Role, Shelf
+from airahead.service.forecasting.weather import with_weather_if_it_serves
 from airahead.service.interpreter import give_back
 from airahead.service.store.database import Unwritable
 from airahead.training.fitting import fit
 
 log = logging.getLogger(__name__)
 
-_Result = TypeVar("_Result")
 _STATIONS = ""
 """In an extent, beside the steps of each variable."""
 _RELEASE = f" {version('airahead')}"
@@ -111,9 +110,7 @@ class Lineup:
                 log.warning("The model of %s cannot be loaded, so another stands in: %s", entry.group, error)
         return {group for group, _ in changed}
 
-    def duties(
-        self, group: Group, members: Members, history: Callable[[], tuple[Readings, pl.DataFrame | None]]
-    ) -> list[Duty]:
+    def duties(self, group: Group, members: Members, history: Callable[[], Readings]) -> list[Duty]:
         """Raises InputError while there is too little history for any model."""
         main = self._held.get((group.name, "retrained"))
         if main is None and self.own and self.own.layout.step == group.step and is_for(self.own, group.kind):
@@ -136,17 +133,17 @@ class Lineup:
             if held and served
         ]
 
-    def _first(
-        self, group: Group, members: Members, history: Callable[[], tuple[Readings, pl.DataFrame | None]]
-    ) -> _Held:
-        """Fitted again whenever its history, its stations or its variables have grown enough, and after an upgrade."""
-        extent = {name: max(own.get(name, 0) for own in members.values()) for name in targets_of(members)}
-        extent |= {_STATIONS: len(members), _RELEASE: 1}
+    def _first(self, group: Group, members: Members, history: Callable[[], Readings]) -> _Held:
+        """Fitted again whenever its history, its stations or its variables have grown enough, and after an upgrade.
+
+        It learns nothing from past weather forecasts, and so is given none.
+        """
+        extent = _most_steps(members) | {_STATIONS: len(members), _RELEASE: 1}
         held = self._held.get((group.name, "first"))
         if held and not _has_grown(extent, held):
             return held
         try:
-            model = fit_available(self._recipe, *history(), members, self._settings.horizon, group.step)
+            model = fit_available(self._recipe, history(), None, members, self._settings.horizon, group.step)
         except InputError:
             if held is None:
                 raise
@@ -160,6 +157,10 @@ class Lineup:
             number = None
         held = self._held[group.name, "first"] = _Held(number, model, extent)
         return held
+
+
+def _most_steps(members: Members) -> dict[str, int]:
+    return {name: max(own.get(name, 0) for own in members.values()) for name in targets_of(members)}
 
 
 def _has_grown(extent: dict[str, int], held: _Held) -> bool:
@@ -179,7 +180,7 @@ def fit_available(
     step: timedelta,
 ) -> Forecaster:
     """For those of the members' targets that have enough history, as a new variable must not stop the others."""
-    steps = {name: max(own.get(name, 0) for own in members.values()) for name in targets_of(members)}
+    steps = _most_steps(members)
     at = tuple(name for name in members if name in readings.stations)
     while True:
         try:
@@ -189,16 +190,6 @@ def fit_available(
             fewest = min(steps.values())
             if not (steps := {name: count for name, count in steps.items() if count > fewest}):
                 raise
-
-
-def with_weather_if_it_serves(work: Callable[[pl.DataFrame | None], _Result], weather: pl.DataFrame | None) -> _Result:
-    """The store's weather is for all groups, and may have no site for this one."""
-    try:
-        return work(weather)
-    except InputError as error:
-        if not str(error).startswith("--weather"):
-            raise
-        return work(None)
 
 
 def cause_of(error: InputError) -> str:

@@ -1,13 +1,18 @@
 """Weather forecasts, each with the time at which it became known."""
 
 import zlib
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from airahead.data.durations import DAY, MICROSECOND
 from airahead.service.clock import from_micros, to_micros
 from airahead.service.store.database import Database, insert_rows
 
@@ -18,6 +23,17 @@ _SCHEMA = [
     """
 ]
 _INSTANT = pl.Datetime("us", "UTC")
+_DAY = DAY // MICROSECOND
+_LATER_RUNS = f"""
+    DELETE FROM weather WHERE issued >= :since AND issued < :until AND (issued, station, variable) NOT IN (
+        SELECT min(issued), station, variable FROM weather WHERE issued >= :since AND issued < :until
+        GROUP BY issued / {_DAY}, station, variable)"""
+
+
+class _Run(NamedTuple):
+    issued: int
+    times: NDArray[np.int64]
+    values: NDArray[np.float32]
 
 
 class WeatherStore:
@@ -46,22 +62,59 @@ class WeatherStore:
         newest = "SELECT station, max(issued) FROM weather WHERE issued >= ? GROUP BY station"
         return {station: from_micros(issued) for station, issued in self._database.query(newest, to_micros(since))}
 
-    def read(self, since: datetime | None = None) -> pl.DataFrame | None:
-        """The runs issued since then, as `read_weather` gives them, if there are any."""
-        rows = self._database.query("SELECT * FROM weather WHERE issued >= ?", to_micros(since) if since else 0)
+    def read(
+        self,
+        since: datetime | None = None,
+        stations: Collection[str] | None = None,
+        reach: tuple[datetime, timedelta] | None = None,
+        daily: bool = False,
+    ) -> pl.DataFrame | None:
+        """The runs issued since then, as `read_weather` gives them, if there are any.
+
+        `reach` is the last origin and the horizon: hours that no origin would read are left out. With `daily`, so are
+        all but each day's first run, and the hours before a run's issue.
+        """
+        runs = defaultdict[tuple[str, str], list[_Run]](list)
+        with self._database.reading() as connection:
+            found = connection.execute(
+                "SELECT * FROM weather WHERE issued >= ? ORDER BY issued", (to_micros(since) if since else 0,)
+            )
+            for issued, station, variable, times, values in found:
+                if stations is None or station in stations:
+                    own = runs[station, variable]
+                    if not (daily and own and own[-1].issued // _DAY == issued // _DAY):
+                        own.append(_Run(issued, _unpacked(times), np.frombuffer(values, "<f4")))
+        rows = [(*key, run) for key, own in runs.items() for run in (_needed(own, *reach, daily) if reach else own)]
         if not rows:
             return None
-        issued, stations, variables, times, values = zip(*rows, strict=True)
-        run = np.arange(len(rows)).repeat([len(blob) // 4 for blob in values])
+        names, variables, kept = zip(*rows, strict=True)
+        owner = pl.Series(np.arange(len(kept), dtype=np.uint32).repeat([len(run.times) for run in kept]))
         return pl.DataFrame(
             [
-                pl.Series("issued", issued).cast(_INSTANT).gather(run),
-                pl.Series("time", np.concatenate([_unpacked(blob) for blob in times])).cast(_INSTANT),
-                pl.Series("station", stations).replace("", None).gather(run),
-                pl.Series("variable", variables).gather(run),
-                pl.Series("value", np.frombuffer(b"".join(values), "<f4")).cast(pl.Float64),
+                pl.Series("issued", [run.issued for run in kept]).cast(_INSTANT).gather(owner),
+                pl.Series("time", np.concatenate([run.times for run in kept])).cast(_INSTANT),
+                pl.Series("station", names).replace("", None).gather(owner),
+                pl.Series("variable", variables).gather(owner),
+                pl.Series("value", np.concatenate([run.values for run in kept], dtype=float)),
             ]
         )
+
+    def thin(self, before: datetime) -> None:
+        """Down to each day's first run, which is all that a fit reads."""
+        with self._database.writing() as connection:
+            span = {"since": self._database.setting("weather_thinned") or 0, "until": to_micros(before) // _DAY * _DAY}
+            connection.execute(_LATER_RUNS, span)
+            connection.execute("REPLACE INTO settings VALUES ('weather_thinned', :until)", span)
+
+
+def _needed(runs: Sequence[_Run], last_origin: datetime, horizon: timedelta, only_ahead: bool) -> Iterator[_Run]:
+    """A run serves until the next is issued, and beyond that for any hours that the next one lacks."""
+    for run, later in zip_longest(runs, runs[1:]):
+        is_replaced = later is not None and later.times[-1] >= run.times[-1]
+        end = (later.issued if is_replaced else to_micros(last_origin)) + horizon // MICROSECOND
+        first, stop = run.times.searchsorted([run.issued if only_ahead else 0, end], "right")
+        # One more, as a row is held until the next.
+        yield _Run(run.issued, run.times[first : stop + 1], run.values[first : stop + 1])
 
 
 def _packed(times: NDArray[np.int64]) -> bytes:

@@ -32,4 +32,5 @@ def add_sources(intake: Intake) -> list[Subscription]:
         schedule.every(MINUTE, "weather", WeatherPoll(service))
     if age := config.store.thin_after:
         schedule.every(DAY, "thinning", lambda: thin(service.database, service.readings, service.clock.now() - age))
+        schedule.every(DAY, "weather's thinning", lambda: service.weather.thin(service.clock.now() - age))
     return subscriptions
