@@ -1,5 +1,7 @@
 """The command line: arguments in, text out."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -7,8 +9,13 @@ from airahead.cli.commands import app
 from airahead.cli.terminal import printable
 from airahead.errors import InputError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main() -> None:
+    # Importing makes many objects and no garbage, and at the end the system frees them all.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every console has µ and ³.
     try:

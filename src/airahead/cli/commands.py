@@ -10,6 +10,7 @@ import airahead
 from airahead.cli.aqi import IndexName, aqi
 from airahead.cli.download import download
 from airahead.cli.export import bench, export
+from airahead.cli.helping import use_plain_help
 from airahead.cli.options import Data, data_options, model_options, region_options, taking, worker_options
 from airahead.cli.reproduce import reproduce
 from airahead.cli.serve import require_extra, serve
@@ -24,7 +25,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
@@ -228,6 +229,7 @@ app.command(epilog="Example: airahead reproduce wardana --data data/ --budget qu
 app.command(epilog="Example: airahead export city.safetensors --format onnx -o city.onnx")(export)
 app.command(epilog="Example: airahead bench city.onnx city.tflite --data readings/")(bench)
 app.add_typer(serve, name="serve")
+use_plain_help(app)
 
 
 def _write(
