@@ -3,9 +3,11 @@
 Plotly reads its labels as markup, so every text that reaches it is escaped here. Keys are written in HTML.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from statistics import median
 from typing import Any, Literal
 
 import numpy as np
@@ -46,8 +48,8 @@ def dots(x: ArrayLike, y: ArrayLike, name: str = "", colour: Colour = "accent") 
     return _mark("dots", x, name, colour, y=y)
 
 
-def bars(x: ArrayLike, y: ArrayLike, name: str = "", colour: Colour = "accent") -> Mark:
-    return _mark("bars", x, name, colour, y=y)
+def bars(x: ArrayLike, y: ArrayLike, name: str = "") -> Mark:
+    return _mark("bars", x, name, "accent", y=y)
 
 
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str = "") -> Mark:
@@ -75,9 +77,9 @@ def numbers(values: ArrayLike) -> list[float | None]:
     exact = np.asarray(values, np.float64)
     exact = np.where(np.isfinite(exact), exact, np.nan)
     # Digits count from the spread, so that a pressure keeps its decimals and a spike does not flatten the rest.
-    known = np.abs(exact[~np.isnan(exact) & (exact != 0)])
-    scale = min(np.median(known), np.ptp(known) or np.inf) if len(known) else 1
-    rounded = exact.round(int(np.clip(_DIGITS - np.ceil(np.log10(scale)), 0, 15)))
+    known = sorted(abs(value) for value in exact.tolist() if value and value == value) or [1]
+    scale = min(median(known), known[-1] - known[0] or math.inf)
+    rounded = exact.round(min(max(_DIGITS - math.ceil(math.log10(scale)), 0), 15))
     return [None if value != value else value for value in rounded.tolist()]
 
 

@@ -21,6 +21,12 @@
     { rootMargin: "400px" },
   );
   all(".chart").forEach((chart) => watcher.observe(chart));
+  addEventListener("toggle", ({ target }) => {
+    const deferred = target.querySelector(":scope > noscript");
+    if (!deferred) return;
+    deferred.outerHTML = deferred.textContent;
+    all(".chart", target).forEach((chart) => watcher.observe(chart));
+  }, true);
   addEventListener("beforeprint", () => all(".chart").forEach(draw));
 
   addEventListener("click", ({ target }) => {
