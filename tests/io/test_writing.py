@@ -45,7 +45,7 @@ def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     path = save("old")
-    monkeypatch.setattr(pl.DataFrame, "write_csv", fail)
+    monkeypatch.setattr(pl.LazyFrame, "sink_csv", fail)
     with pytest.raises(InputError, match=r"site\.csv: cannot be written \(No space left"):
         write_table(pl.DataFrame({"a": [1]}), path)
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"site.csv": "old"}

@@ -19,7 +19,7 @@ from airahead.indices.measured import AirQuality
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
 from airahead.io.sources import find_sources
-from airahead.io.writing import TABLE_SUFFIXES, readings_table, write_table
+from airahead.io.writing import TABLE_SUFFIXES, lazy_readings_table, write_table
 
 __all__ = ["PAGE_SUFFIXES", "RESULT_SUFFIXES", "TABLE_SUFFIXES", "check_outputs", "write"]
 
@@ -42,7 +42,7 @@ def write(
     path = Path(path)
     _check_output(path, TABLE_SUFFIXES if isinstance(result, Readings | AirQuality) else RESULT_SUFFIXES)
     if isinstance(result, Readings):
-        write_table(readings_table(result), path)
+        write_table(lazy_readings_table(result), path)
     elif isinstance(result, AirQuality) or path.suffix.lower() in TABLE_SUFFIXES:
         write_table(result.series if isinstance(result, Summary) else result.table, path)
     else:

@@ -7,6 +7,7 @@ import polars as pl
 
 from airahead.data.cadence import GAP, cadences, own_step
 from airahead.data.durations import DAY, HOUR, MICROSECOND
+from airahead.data.quality.rows import Rows
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.indices.engine import Index
@@ -21,7 +22,7 @@ _SERIES = ("station", "variable")
 def by_pace(readings: Readings, series: pl.DataFrame, index: Index) -> dict[timedelta, Readings]:
     """`series` are the readings' `cadences`. One that changes between days and hours has a part in each."""
     rest, days = readings.table, readings.daily_means
-    if len(rows := _daily_stretches(readings)):
+    if len(rows := pl.concat(_daily_stretches(readings, block) for block in Rows.blocks(rest))):
         days = rest[rows] if days is None else pl.concat([days, rest[rows]])
         rest = rest.filter(~pl.row_index().is_in(rows.implode()))
         series = cadences(replace(readings, table=rest))
@@ -52,9 +53,9 @@ def lone_pace(readings: Readings, index: Index) -> timedelta:
     return DAY if at_midnight and means >= set(readings.variables) else HOUR
 
 
-def _daily_stretches(readings: Readings) -> pl.Series:
+def _daily_stretches(readings: Readings, block: Rows) -> pl.Series:
     """The rows that come day after day at one time of day, in series that elsewhere come hourly or more often."""
-    spaced = readings.table.with_row_index("row").with_columns(before=GAP, after=GAP.shift(-1))
+    spaced = block.table.with_row_index("row", block.offset).with_columns(before=GAP, after=GAP.shift(-1))
     alone = spaced.filter(pl.col("after").fill_null(_SHORTEST_DAY) >= _SHORTEST_DAY)
     clock = pl.lit(_time_of_day(readings, alone["time"]))
     follows = pl.col("before").is_not_null() & (pl.col("row").diff() == 1) & (clock == clock.shift())

@@ -7,7 +7,7 @@ import numpy as np
 
 from airahead.data.durations import format_duration
 from airahead.data.forecasts import Forecast
-from airahead.data.variables import describe
+from airahead.data.variables import VARIABLES, describe
 from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.indices.engine import Index
@@ -18,7 +18,12 @@ def check_rated(index: Index, variables: Collection[str], lacking: str) -> None:
     """`lacking` begins the message: who has none of the index's variables."""
     if not set(index.variables) & set(variables):
         fitting = [name for name, other in INDICES.items() if set(other.variables) & set(variables)]
-        way_out = f"Give --index {fitting[0]}." if fitting else "Name the column with --column, as in 'Dust=pm10'."
+        if fitting:
+            way_out = f"Give --index {fitting[0]}."
+        elif set(variables) <= set(VARIABLES):
+            way_out = f"No index rates {listed(list(variables))}."
+        else:
+            way_out = "Name the column with --column, as in 'Dust=pm10'."
         raise InputError(f"{lacking} none of what the {index.name} rates: {listed(index.variables)}. {way_out}")
 
 

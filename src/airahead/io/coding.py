@@ -1,12 +1,17 @@
 """Columns as their distinct cells and a code for each row, so that text is looked at once however often it repeats."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from airahead.threads import cores
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 BLOCK = 2**17
 """Rows that fit the processor's cache."""
@@ -71,6 +76,17 @@ def dictionary(codes: type[pl.DataType] = pl.UInt32) -> pl.Categorical:
 
 def unpacked(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String) if isinstance(cells.dtype, pl.Categorical) else cells
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on all cores, which takes only a few items ahead of its results."""
+    pending = deque[Future[Result]]()
+    with ThreadPoolExecutor(cores()) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > cores():
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def in_blocks(work: Callable[[slice], object], rows: int) -> None:

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 import polars as pl
 
@@ -9,6 +11,7 @@ from airahead.data.stations import Station
 from airahead.data.variables import describe
 from airahead.errors import InputError
 from airahead.io.cells import NotDataError
+from airahead.io.coding import side_by_side
 from airahead.io.joining import grouped, joined
 from airahead.io.merging import merged
 from airahead.io.naming import with_station_names
@@ -16,7 +19,7 @@ from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
 from airahead.io.pairing import with_channels_paired
 from airahead.io.places import Places
-from airahead.io.sources import Data, data_name, find_sources
+from airahead.io.sources import Data, Source, data_name, find_sources
 from airahead.io.tables import Table, read_table
 
 
@@ -88,28 +91,35 @@ def _with_models_apart(tables: list[Table], notes: Notes) -> list[Table]:
 
 
 def _read_tables(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> list[Table]:
-    tables, reason = [], ""
-    for group in grouped(with_channels_paired(find_sources(data, options, notes), notes)):
-        # A fault is then found again in its own file, which the message must name.
-        with suppress(InputError):
-            if len(group) > 1 and (table := read_table(joined(group), notes, weather=weather)).format.daily:
-                tables.append(table)
-                continue
-        for source in group:
-            try:
-                tables.append(read_table(source, notes, weather=weather))
-            except NotDataError as error:
-                if not source.found:
-                    raise
-                if error.table_like and source.path:
-                    notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
-                    reason = reason or str(error)
+    groups = grouped(with_channels_paired(find_sources(data, options, notes), notes))
+    results = list(chain.from_iterable(side_by_side(partial(_read_group, notes=notes, weather=weather), groups)))
+    tables = [table for table in results if isinstance(table, Table)]
+    reason = next((reason for reason in results if isinstance(reason, str)), "")
     if not tables:
         way = reason or " ".join(
             [*notes.sentences(), "Give CSV, Parquet or JSON files, workbooks, or archives of them."]
         )
         raise InputError(f"{data_name(data)}: no table of {'weather' if weather else 'readings'} is in it. {way}")
     return [table for table in tables if table.keys["time"].count()] or tables[:1]
+
+
+def _read_group(group: list[Source], notes: Notes, *, weather: bool) -> list[Table | str]:
+    """Its tables, and why each of its other files that look like tables was passed over."""
+    # A fault is then found again in its own file, which the message must name.
+    with suppress(InputError):
+        if len(group) > 1 and (table := read_table(joined(group), notes, weather=weather)).format.daily:
+            return [table]
+    results: list[Table | str] = []
+    for source in group:
+        try:
+            results.append(read_table(source, notes, weather=weather))
+        except NotDataError as error:
+            if not source.found:
+                raise
+            if error.table_like and source.path:
+                notes.add("Passed over, as not tables of readings: {names}.", source.path.name)
+                results.append(str(error))
+    return results
 
 
 def _check_one_clock(tables: list[Table]) -> None:

@@ -1,5 +1,6 @@
 """Habits of tables that people lay out for the eye: blocks side by side, units in the cells, a label written once."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
@@ -97,9 +98,10 @@ def with_units_apart(layout: Layout) -> Layout:
 
 
 def _has_units(cells: pl.Series, variable: str) -> bool:
-    if cells.dtype.is_numeric():
+    opening = cells.head(_OPENING_ROWS)
+    if cells.dtype.is_numeric() or not re.search(r"[^\d\s.,-]", " ".join(map(str, opening.drop_nulls()))):
         return False
-    written = as_text(cells.head(_OPENING_ROWS)).str.extract(_WITH_UNIT, 2).drop_nulls()
+    written = as_text(opening).str.extract(_WITH_UNIT, 2).drop_nulls()
     return any(find_unit(unit, variable) for unit in written)
 
 

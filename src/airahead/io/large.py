@@ -3,18 +3,17 @@
 import io
 import re
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from airahead.io.cells import check_size, fits
-from airahead.io.coding import dictionary
+from airahead.io.coding import dictionary, side_by_side
 from airahead.io.layout import entry_for
 from airahead.io.options import ReadOptions
 from airahead.io.spellings import spelled_role
-from airahead.threads import cores
 
 LARGE_BYTES = 2**21
 OPENING_BYTES = 2**18
@@ -43,9 +42,12 @@ def compact_rows(
         is_measured = role == "value" and not entry_for(name, options.columns) and not re.search("(?i)code|num", name)
         if is_plain and is_measured:
             tight[cells.name] = pl.Float64()
-            missing |= dict(zip([cells.name], words, strict=False))
+            missing[cells.name] = words[0] if words else ""
         elif role not in _FEW_NAMES:
             tight[cells.name] = dictionary()
+    # A column that has no gap yet will spell one as the others do.
+    usual = next(filter(None, missing.values()), _MISSING[0])
+    missing = {name: word or usual for name, word in missing.items()}
     loose: dict[str, pl.DataType] = {name: dictionary() for name in opening.columns}
     for schema, nulls in ((tight, missing), (loose, {})):
         try:
@@ -92,12 +94,8 @@ def parsed(
 def _parsed_blocks(
     blocks: Iterator[bytes], schema: dict[str, pl.DataType], nulls: dict[str, str], separator: str
 ) -> pl.DataFrame:
-    parts: list[Future[pl.DataFrame]] = []
-    height, ahead = 0, cores() + 1
-    with ThreadPoolExecutor(ahead) as pool:
-        for block in blocks:
-            parts.append(pool.submit(parsed, block, schema, separator, nulls))
-            if len(parts) > ahead:
-                height += len(parts[-1 - ahead].result())
-                check_size(height, len(schema) - 1)
-    return pl.concat([pl.DataFrame(schema=schema), *(part.result() for part in parts)], rechunk=False)
+    parts, height = [pl.DataFrame(schema=schema)], 0
+    for part in side_by_side(partial(parsed, schema=schema, separator=separator, nulls=nulls), blocks):
+        parts.append(part)
+        check_size(height := height + len(part), len(schema) - 1)
+    return pl.concat(parts, rechunk=False)

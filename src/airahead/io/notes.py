@@ -1,8 +1,11 @@
 """What the reader dropped or assumed, gathered over all files into one sentence for each kind."""
 
 from collections import Counter, defaultdict
+from threading import Lock
 
 from airahead.data.wording import listed
+
+_LOCK = Lock()
 
 
 def shown(text: str) -> str:
@@ -21,8 +24,9 @@ class Notes:
 
     def add(self, template: str, *names: str, count: int = 1) -> None:
         if count and names:
-            self._counts[template] += count
-            self._names[template].update(names)
+            with _LOCK:
+                self._counts[template] += count
+                self._names[template].update(names)
 
     def sentences(self) -> tuple[str, ...]:
         return tuple(

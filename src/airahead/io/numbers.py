@@ -70,7 +70,8 @@ def parse_numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, pl.Ser
     values = cells.cast(pl.Float64, strict=False)
     unread = values.is_null() & cells.is_not_null()
     if cells.dtype == pl.String:
-        unread &= ~cells.is_in(_COMMONLY_MISSING).fill_null(False)
+        if unread.any():
+            unread &= ~cells.is_in(_COMMONLY_MISSING).fill_null(False)
         rest = unread if mark == "." else cells.is_not_null()
         if rest.any():
             rows = rest.arg_true()

@@ -6,6 +6,7 @@ from airahead.errors import InputError
 from airahead.io.cells import check_size
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_UNTIDY = r"[\r\n ]|\.[0-9]{3}$"
 
 
 def is_workbook(content: bytes) -> bool:
@@ -40,9 +41,14 @@ def _to_the_second(cells: pl.Series) -> pl.Series:
 
 
 def _as_csv(cells: pl.DataFrame) -> bytes:
-    cells = pl.DataFrame([_to_the_second(column) for column in cells])
+    # One look at a column spares most of them the rest.
+    columns = [_tidy(column) if column.str.contains(_UNTIDY).any() else column for column in cells]
+    return pl.DataFrame(columns).write_csv(include_header=False).encode()
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
     # A time of day comes with the workbook's day zero, and 24:00 as the next day.
-    tidy = pl.all().str.replace_all(r"[\r\n]+", " ").str.replace(r"^(?:1899-12-3[01]|1904-01-01) ", "")
+    tidy = _to_the_second(cells).str.replace_all(r"[\r\n]+", " ").str.replace(r"^(?:1899-12-3[01]|1904-01-01) ", "")
     tidy = tidy.str.replace(r"^(?:1900-01-01|1904-01-02) 00:", "24:")
     # A number's point is never a thousands separator, which a fourth decimal makes plain.
-    return cells.select(tidy.str.replace(r"^(-?\d+\.\d{3})$", "${1}0")).write_csv(include_header=False).encode()
+    return tidy.str.replace(r"^(-?\d+\.\d{3})$", "${1}0")

@@ -17,26 +17,31 @@ TABLE_SUFFIXES = (".csv", ".parquet", ".json")
 
 def readings_table(readings: Readings) -> pl.DataFrame:
     """`time, station, variable, value, unit`, which reads back as the same readings."""
+    return lazy_readings_table(readings).collect()
+
+
+def lazy_readings_table(readings: Readings) -> pl.LazyFrame:
+    """For writing: with its names as text, the whole would take three times the readings' memory."""
     units = {name: describe(name).unit or None for name in readings.variables}
     unit = pl.col("variable").replace_strict(units, return_dtype=pl.String)
-    return readings.table.select("time", pl.col("station", "variable").cast(pl.String), "value", unit=unit)
+    return readings.table.lazy().select("time", pl.col("station", "variable").cast(pl.String), "value", unit=unit)
 
 
-def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | os.PathLike[str]) -> None:
     """Write the whole file or none of it. JSON is a list of records."""
-    path = Path(path)
+    frame, path = table.lazy(), Path(path)
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
         raise InputError(f"{path}: the extension names no table format. Use one of {', '.join(TABLE_SUFFIXES)}.")
     with replacing(path) as scratch, scratch.open("wb") as file:
         try:
             if suffix == ".parquet":
-                frame.write_parquet(file)
+                frame.sink_parquet(file)
             elif suffix == ".json":
-                _with_iso_times(frame).write_json(file)
+                _with_iso_times(frame).collect().write_json(file)
             else:
                 names = (cs.string() | cs.enum() | cs.categorical()).as_expr().cast(pl.String)
-                _with_iso_times(frame.with_columns(escaped(names))).write_csv(file)
+                _with_iso_times(frame.with_columns(escaped(names))).sink_csv(file)
         except pl.exceptions.ComputeError as error:
             # Polars wraps some of the disk's errors in its own.
             if "os error" not in str(error):
@@ -44,11 +49,11 @@ def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
             raise OSError(str(error)) from error
 
 
-def _with_iso_times(frame: pl.DataFrame) -> pl.DataFrame:
+def _with_iso_times(frame: pl.LazyFrame) -> pl.LazyFrame:
     """Each distinct time is spelled once, which is several times faster than the writers' own formatting."""
-    for times in frame.select(cs.datetime()):
-        distinct = times.unique()
-        offset = "%:z" if getattr(times.dtype, "time_zone", None) else ""
+    for name in frame.select(cs.datetime()).collect_schema():
+        distinct = frame.select(pl.col(name).unique()).collect().to_series()
+        offset = "%:z" if getattr(distinct.dtype, "time_zone", None) else ""
         spelled = distinct.dt.to_string(f"%Y-%m-%dT%H:%M:%S%.f{offset}")
-        frame = frame.with_columns(times.replace_strict(distinct, spelled, return_dtype=pl.String))
+        frame = frame.with_columns(pl.col(name).replace_strict(distinct, spelled, return_dtype=pl.String))
     return frame
