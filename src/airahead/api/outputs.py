@@ -20,6 +20,7 @@ from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
 from airahead.io.sources import find_sources
 from airahead.io.writing import TABLE_SUFFIXES, lazy_readings_table, write_table
+from airahead.threads import one_thread
 
 __all__ = ["PAGE_SUFFIXES", "RESULT_SUFFIXES", "TABLE_SUFFIXES", "check_outputs", "write"]
 
@@ -48,10 +49,11 @@ def write(
     else:
         from airahead.report import pages  # Plotly and Jinja are slow to import.
 
-        if isinstance(result, Forecast):
-            page = pages.forecast_page(result, backtest)
-        else:
-            page = pages.summary_page(result) if isinstance(result, Summary) else pages.backtest_page(result)
+        with one_thread():
+            if isinstance(result, Forecast):
+                page = pages.forecast_page(result, backtest)
+            else:
+                page = pages.summary_page(result) if isinstance(result, Summary) else pages.backtest_page(result)
         with replacing(path) as scratch:
             scratch.write_text(page, encoding="utf-8")
 

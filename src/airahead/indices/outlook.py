@@ -71,6 +71,7 @@ class Outlook:
         return self.ratings["day"]
 
 
+@one_thread()
 def outlook_of(
     forecast: Forecast, index: Index = US_AQI, *, hourly: bool = False, paths: int = 500, seed: int = 0
 ) -> Outlook:
