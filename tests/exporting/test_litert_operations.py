@@ -12,7 +12,7 @@ from airahead.exporting.litert import refusal
 from airahead.exporting.litert.assembling import Integers, in_floats
 from airahead.exporting.quantising.cutting import cut
 from airahead.exporting.quantising.equalising import equalised
-from airahead.exporting.quantising.rewriting import rebuilt
+from airahead.exporting.rewriting import rebuilt
 from airahead.exporting.simplifying import simplified
 from airahead.exporting.source import Source
 from airahead.graph.graphs import Graph

@@ -8,7 +8,7 @@ import polars as pl
 
 from airahead.data.panel import Floats
 from airahead.errors import InputError
-from airahead.exporting.windows import joined, part, plausible, with_gaps
+from airahead.exporting.windows import count, joined, part, plausible, with_gaps
 from airahead.models.cases import Batch
 from airahead.models.forecaster import Forecaster
 from airahead.threads import one_thread
@@ -122,7 +122,7 @@ class Comparison:
 @one_thread()
 def _forecasts(evaluate: Callable[[Batch], Batch], batch: Batch) -> Floats:
     """`[case, lead, 1 + quantile, target]`, with the mean first."""
-    starts = range(0, len(next(iter(batch.values()))), _CASES_AT_ONCE)
+    starts = range(0, count(batch), _CASES_AT_ONCE)
     outputs = joined(*(evaluate(part(batch, slice(start, start + _CASES_AT_ONCE))) for start in starts))
     return np.concatenate([outputs["mean"][:, :, None], outputs["quantiles"]], axis=2)
 

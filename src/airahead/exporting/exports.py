@@ -19,6 +19,7 @@ from airahead.exporting.formats import CALIBRATED, Format, check_pairing
 from airahead.exporting.samples import Samples
 from airahead.exporting.simplifying import simplified
 from airahead.exporting.source import Source
+from airahead.exporting.windows import count
 from airahead.graph.graphs import Graph
 from airahead.models.exported.loading import ExportedForecaster, load_model, packed
 from airahead.models.forecaster import Forecaster
@@ -102,11 +103,9 @@ class Plan:
                 for file, final in zip(written, paths, strict=True):
                     shutil.copyfile(file, together.enter_context(replacing(final)))
         files = {final: final.stat().st_size for final in paths}
-        count = len(next(iter(samples.unseen.values())))
-        notes = (*samples.notes, *self._notes(errors, readings, model))
-        return Export(
-            model.name, self.kind.name, self.precision, self.station, files, export.graph.inputs, count, errors, notes
-        )
+        inputs, windows = export.graph.inputs, count(samples.unseen)
+        notes = (*samples.notes, *source.notes, *self._notes(errors, readings, model))
+        return Export(model.name, self.kind.name, self.precision, self.station, files, inputs, windows, errors, notes)
 
     def _check_station(self, readings: Readings | None) -> None:
         known, where = (

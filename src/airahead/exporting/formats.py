@@ -7,8 +7,9 @@ from typing import Protocol
 
 from airahead.errors import InputError
 from airahead.exporting.source import Source
+from airahead.extras import require
 from airahead.graph.graphs import Graph
-from airahead.models.exported.runtimes import check_extra, check_runtime
+from airahead.models.exported.runtimes import check_runtime
 
 CALIBRATED = ("int8", "int8-only")
 """The precisions whose ranges come from readings."""
@@ -38,7 +39,7 @@ class Format:
         return f".{self.name}"
 
     def writer(self) -> Writer:
-        check_extra(f"Exporting to {self.name}", *self.needs)
+        require(f"Exporting to {self.name}", "export", *self.needs)
         writer: Writer = import_module(f"{__package__}.{self.package}")
         return writer
 

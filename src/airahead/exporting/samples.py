@@ -8,7 +8,7 @@ import numpy as np
 
 from airahead.data.readings import Readings
 from airahead.errors import InputError
-from airahead.exporting.windows import Shapes, joined, part, plausible, with_gaps
+from airahead.exporting.windows import Shapes, count, joined, part, plausible, with_gaps
 from airahead.models.application import Application
 from airahead.models.cases import Batch, Cases
 from airahead.models.forecaster import Forecaster
@@ -83,5 +83,5 @@ class Samples:
 
 def _partly_gappy(batch: Batch, random: np.random.Generator) -> Batch:
     """A device will meet gaps, even if these readings have none."""
-    whole = len(next(iter(batch.values()))) * (_GAPPY_SHARE - 1) // _GAPPY_SHARE
+    whole = count(batch) * (_GAPPY_SHARE - 1) // _GAPPY_SHARE
     return joined(part(batch, slice(whole)), with_gaps(part(batch, slice(whole, None)), random))

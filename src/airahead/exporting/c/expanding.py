@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from airahead.exporting.rewriting import rebuilt
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor, apply, constant
 
@@ -9,12 +10,7 @@ _FEWEST_COLUMNS = 3
 
 
 def expanded(graph: Graph) -> Graph:
-    built: list[Tensor] = []
-    for position, node in enumerate(graph.nodes):
-        inputs = tuple(built[source] for source in node.inputs)
-        tensor = Tensor(node.operation, node.shape, node.batched, inputs, node.attributes, graph.arrays.get(position))
-        built.append(_expanded(tensor) if inputs else tensor)
-    return Graph.of(**{name: built[position] for name, position in graph.outputs.items()})
+    return Graph.of(**rebuilt(graph, lambda _, tensor: _expanded(tensor) if tensor.inputs else tensor))
 
 
 def _expanded(tensor: Tensor) -> Tensor:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from airahead.data.durations import format_duration
 from airahead.data.panel import Floats
@@ -16,18 +15,13 @@ from airahead.exporting.c.expanding import expanded
 from airahead.exporting.c.integers import rounded
 from airahead.exporting.c.lowering import given_inputs, lower
 from airahead.exporting.c.program import WIDEST, Program, Tables, initialiser
+from airahead.exporting.c.text import identifier, quoted, templates
 from airahead.exporting.source import Source
 from airahead.graph.graphs import Graph
 from airahead.models.exported.c import label, with_gaps
 from airahead.models.layout import Layout
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("airahead.exporting.c"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates("airahead.exporting.c")
 # Of a target's spread: what the self-test allows for another processor's rounding.
 _TOLERANCE = {"float32": 0.002, "int8": 0.01}
 
@@ -96,18 +90,6 @@ def write_functions(path: Path, prefix: str, graphs: Mapping[str, Graph]) -> lis
     return _write(path, "steps", prefix=identifier(prefix), functions=functions, tables=tables)
 
 
-def identifier(name: str) -> str:
-    """ASCII letters and digits with single underscores between them, and a letter first."""
-    words = "_".join(re.findall(r"[A-Za-z0-9]+", name))[:40].rstrip("_")
-    return words if words[:1].isalpha() else f"model_{words}".rstrip("_")
-
-
-def quoted(text: str) -> str:
-    """A C string literal that is also safe inside a comment."""
-    plain = re.compile(r"[\w .,:;=+()\[\]-]", re.ASCII)
-    return '"' + "".join(chr(b) if plain.match(chr(b)) else f"\\{b:03o}" for b in text.encode(errors="replace")) + '"'
-
-
 def _columns(layout: Layout, inputs: Mapping[str, object]) -> dict[str, list[tuple[str, str, str]]]:
     """For each array with variables as columns: their constants' names, their names as C strings, and their units."""
     arrays = {"window": layout.inputs, "weather": tuple(layout.weather), "target": layout.targets}
@@ -123,7 +105,6 @@ def _columns(layout: Layout, inputs: Mapping[str, object]) -> dict[str, list[tup
 
 
 _ASCII = str.maketrans({"µ": "u", "³": "3", "°": "deg"})
-_TEMPLATES.filters["quoted"] = quoted
 
 
 def _write(path: Path, template: str, **facts: object) -> list[Path]:

@@ -16,6 +16,7 @@ from airahead.exporting.c.program import Program
 from airahead.exporting.c.streaming import Columns
 from airahead.exporting.c.sweeps import HELD, reduced, scanned, store, stored
 from airahead.exporting.c.values import MASK, READING, Cells, Value, cells_of, formula, number, viewed
+from airahead.exporting.rewriting import LAYERS, takes_last_step
 from airahead.graph.graphs import Graph, Node
 
 
@@ -68,7 +69,7 @@ class _Lowering:
             return program.tables.value(self._graph.arrays[position])
         if node.operation == "matmul":
             return self._matmul(position, node)
-        if node.operation in ("dense", "conv", "rnn", "lstm", "gru"):
+        if node.operation in LAYERS:
             return self._layer(position, node)
         operands = [self._operand(source, position) for source in node.inputs]
         x = operands[0]
@@ -105,8 +106,7 @@ class _Lowering:
         users = [] if position in self._graph.outputs.values() else self.plan.users[position]
         following = self._graph.nodes[users[0]] if len(users) == 1 else None
         if others:
-            newest = {"axis": -2, "indices": [node.shape[0] - 1]}
-            only_last = following is not None and following.attributes == newest
+            only_last = following is not None and takes_last_step(following, node)
             activation = FORMULAS[node.attributes["activation"]]
             return sequences.recurred(program, node.operation, x, first, others[0], bias, activation, only_last)
         relu = following is not None and following.operation == "relu"

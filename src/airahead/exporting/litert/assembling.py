@@ -15,12 +15,12 @@ from airahead.exporting.quantising.cells import without_single_steps
 from airahead.exporting.quantising.cutting import Parts, cut
 from airahead.exporting.quantising.episodes import rare_cases
 from airahead.exporting.quantising.equalising import equalised
-from airahead.exporting.quantising.observing import count, evaluated
+from airahead.exporting.quantising.observing import evaluated
 from airahead.exporting.quantising.planning import LEAST_HEADROOM, MOST_HEADROOM, Plan
 from airahead.exporting.quantising.repeating import with_repeated_outputs
-from airahead.exporting.quantising.rewriting import rebuilt
+from airahead.exporting.rewriting import rebuilt
 from airahead.exporting.source import Source
-from airahead.exporting.windows import joined, part
+from airahead.exporting.windows import count, joined, part
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor
 from airahead.models.cases import Batch

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from airahead.exporting.quantising.rewriting import rebuilt
+from airahead.exporting.rewriting import rebuilt
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Operand, Tensor, constant, placeholder
 

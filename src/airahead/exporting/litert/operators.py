@@ -9,8 +9,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from airahead.exporting.litert import shaping
 from airahead.exporting.litert.flatbuffer import Slot, Subgraph
-from airahead.exporting.quantising.cells import RECURRENT
-from airahead.exporting.quantising.rewriting import sole_readers
+from airahead.exporting.rewriting import RECURRENT, sole_readers, takes_last_step
 from airahead.graph.graphs import Graph
 from airahead.models.exported.litert_steps import Grid
 
@@ -128,8 +127,8 @@ class Operators(ABC):
         return {"fusedActivationFunction": kinds.RELU if self._rectifies(position) else kinds.NONE}
 
     def _only_last_is_read(self, position: int) -> bool:
-        last = {"axis": -2, "indices": [self.graph.nodes[position].shape[0] - 1]}
-        return position in self._sole and self.graph.nodes[self._sole[position]].attributes == last
+        nodes = self.graph.nodes
+        return position in self._sole and takes_last_step(nodes[self._sole[position]], nodes[position])
 
 
 def outputs_first(kernel: Any) -> Any:

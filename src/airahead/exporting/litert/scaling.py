@@ -5,23 +5,16 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from airahead.exporting.c.files import identifier, quoted, write_functions
+from airahead.exporting.c.files import write_functions
 from airahead.exporting.c.lowering import given_inputs
+from airahead.exporting.c.text import identifier, templates
 from airahead.exporting.litert.assembling import Integers
 from airahead.exporting.litert.lines import straight_lines
 from airahead.exporting.simplifying import simplified
 from airahead.exporting.windows import columns
 from airahead.models.exported.litert_steps import digest, packed, scaling_path
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("airahead.exporting.litert"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    keep_trailing_newline=True,
-)
-_TEMPLATES.filters["quoted"] = quoted
+_TEMPLATES = templates("airahead.exporting.litert")
 _CLOCK = ("hour", "weekday from 0 on Monday", "day of the year from 1")
 
 

@@ -9,7 +9,7 @@ from math import prod
 import numpy as np
 
 from airahead.exporting.litert.flatbuffer import Slot, Subgraph
-from airahead.exporting.quantising.rewriting import stride
+from airahead.exporting.rewriting import stride
 
 # LiteRT for Microcontrollers joins no more.
 _MOST_JOINED = 10

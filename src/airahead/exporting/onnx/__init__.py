@@ -2,7 +2,6 @@
 
 import json
 from base64 import b64encode
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from airahead.data.quantiles import LEVELS
 from airahead.data.variables import OUTDOOR, describe
 from airahead.exporting.onnx.builder import Builder, Operand, Shape, Value
 from airahead.exporting.onnx.operations import EMITTERS
+from airahead.exporting.rewriting import RECURRENT, sole_readers, takes_last_step
 from airahead.exporting.source import Source
 from airahead.exporting.windows import columns
 from airahead.graph.graphs import Graph
@@ -19,7 +19,6 @@ from airahead.models.exported.onnx import DESCRIPTION
 
 # Those of ONNX 1.13, so that runtimes which are years old open the file.
 _OPSET, _IR_VERSION = 18, 8
-_RECURRENT = ("rnn", "lstm", "gru")
 
 
 def refusal(graph: Graph, precision: str) -> str | None:
@@ -59,13 +58,12 @@ def write(source: Source, precision: str, path: Path) -> list[Path]:
 
 def _with_last_states(graph: Graph) -> Graph:
     """A recurrent layer that is read at its last step alone gives only that step."""
-    nodes, readers = list(graph.nodes), Counter(source for node in graph.nodes for source in node.inputs)
-    for position, node in enumerate(graph.nodes):
-        if node.operation == "select" and readers[source := node.inputs[0]] == 1:
-            layer = nodes[source]
-            if layer.operation in _RECURRENT and node.attributes == {"axis": -2, "indices": [layer.shape[0] - 1]}:
-                nodes[source] = replace(layer, shape=node.shape)
-                nodes[position] = replace(node, operation="reshape", attributes={"axes": 2, "shape": node.shape})
+    nodes = list(graph.nodes)
+    for source, position in sole_readers(graph).items():
+        layer, node = graph.nodes[source], graph.nodes[position]
+        if layer.operation in RECURRENT and takes_last_step(node, layer):
+            nodes[source] = replace(layer, shape=node.shape)
+            nodes[position] = replace(node, operation="reshape", attributes={"axes": 2, "shape": node.shape})
     return replace(graph, nodes=tuple(nodes))
 
 

@@ -14,6 +14,7 @@ from airahead.exporting.onnx.arithmetic import combine, matmul, reduce
 from airahead.exporting.onnx.builder import Builder, Operand, Shape, Value
 from airahead.exporting.onnx.lookups import fill, forest
 from airahead.exporting.onnx.recurrent import recur
+from airahead.exporting.rewriting import RECURRENT
 
 EMITTERS: dict[str, Callable[..., Value]] = {"matmul": matmul, "fill": fill, "forest": forest}
 """Each takes the builder, the result's shape, and the operation's inputs and attributes."""
@@ -36,7 +37,7 @@ EMITTERS |= {
     name: partial(combine, name[:3].capitalize())
     for name in ("add", "subtract", "multiply", "divide", "maximum", "minimum")
 }
-EMITTERS |= {cell: partial(recur, cell) for cell in ("rnn", "lstm", "gru")}
+EMITTERS |= {cell: partial(recur, cell) for cell in RECURRENT}
 EMITTERS |= {name: partial(reduce, f"Reduce{name.capitalize()}") for name in ("sum", "mean", "max")}
 
 

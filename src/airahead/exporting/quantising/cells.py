@@ -3,10 +3,9 @@
 import numpy as np
 
 from airahead.data.panel import Floats
+from airahead.exporting.rewriting import RECURRENT
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor, apply, placeholder
-
-RECURRENT = ("rnn", "lstm", "gru")
 
 
 def cell(graph: Graph, position: int) -> Graph:

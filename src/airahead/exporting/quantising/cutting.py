@@ -3,12 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from airahead.exporting.quantising.cells import RECURRENT
-from airahead.exporting.quantising.rewriting import rebuilt
+from airahead.exporting.rewriting import LAYERS, rebuilt
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import placeholder
-
-LAYERS = ("dense", "conv", *RECURRENT)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ import numpy as np
 
 from airahead.data.quantiles import rooted
 from airahead.data.variables import OUTDOOR, describe
-from airahead.exporting.quantising.observing import count
-from airahead.exporting.windows import columns, joined, part, plausible
+from airahead.exporting.windows import columns, count, joined, part, plausible
 from airahead.models.cases import Batch
 from airahead.models.layout import Layout
 

@@ -10,9 +10,9 @@ from enum import IntEnum
 import numpy as np
 
 from airahead.data.panel import Floats
-from airahead.exporting.quantising.cutting import LAYERS, Parts
+from airahead.exporting.quantising.cutting import Parts
 from airahead.exporting.quantising.observing import Extremes, values, widen
-from airahead.exporting.quantising.rewriting import rebuilt, sole_readers
+from airahead.exporting.rewriting import LAYERS, rebuilt, sole_readers
 from airahead.graph.graphs import Graph, Node
 from airahead.graph.tensors import Tensor, constant
 from airahead.models.cases import Batch

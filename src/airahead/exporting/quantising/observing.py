@@ -7,18 +7,16 @@ from math import prod
 import numpy as np
 
 from airahead.data.panel import Floats
-from airahead.exporting.windows import joined, part
-from airahead.graph.graphs import Graph
+from airahead.exporting.windows import count, joined, part
+from airahead.graph.backends import NUMPY
+from airahead.graph.graphs import Graph, Node
+from airahead.graph.operations import conv
 from airahead.models.cases import Batch
 
 Extremes = dict[int, tuple[Floats, Floats]]
 """By position: each channel's lowest and highest value."""
 
 _BATCH_CELLS = 8_000_000
-
-
-def count(cases: Batch) -> int:
-    return len(next(iter(cases.values())))
 
 
 def evaluated(graph: Graph, cases: Batch) -> Batch:
@@ -30,6 +28,15 @@ def values(graph: Graph, cases: Batch) -> Iterator[dict[int, Floats]]:
     probe = replace(graph, outputs={str(at): at for at, node in enumerate(graph.nodes) if node.batched})
     for batch in _batches(graph, cases):
         yield {int(name): value for name, value in probe.evaluate(batch).items()}
+
+
+def kernel_rows(layer: Node, kernel: Floats, given: Floats) -> Floats:
+    """What a layer multiplies this kernel with, as `[row, all but the kernel's last axis]`."""
+    width = prod(kernel.shape[:-1])
+    if layer.operation == "conv":
+        copying = np.eye(width, dtype=np.float32).reshape(*kernel.shape[:-1], width)
+        given = conv(NUMPY, given, copying, np.float32(0), **layer.attributes)
+    return given.reshape(-1, width)
 
 
 def widen(extremes: Extremes, seen: dict[int, Floats]) -> None:

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airahead.data.panel import Floats
-from airahead.exporting.quantising.cells import RECURRENT, cell
-from airahead.exporting.quantising.observing import Extremes, count, values, widen
-from airahead.exporting.quantising.rewriting import sole_readers, stride
+from airahead.exporting.quantising.cells import cell
+from airahead.exporting.quantising.observing import Extremes, kernel_rows, values, widen
 from airahead.exporting.quantising.rounding import round_kernel
-from airahead.graph.backends import NUMPY
+from airahead.exporting.rewriting import RECURRENT, sole_readers, stride
+from airahead.exporting.windows import count
 from airahead.graph.graphs import Graph
-from airahead.graph.operations import conv
 from airahead.models.cases import Batch
 from airahead.models.exported.litert_steps import Grid
 
@@ -124,11 +123,5 @@ class Plan:
 
     def _sample(self, position: int, given: Floats, share: float, random: np.random.Generator) -> Floats:
         node, wanted = self.graph.nodes[position], int(np.ceil(len(given) * share))
-        shape = self.graph.arrays[node.inputs[1]].shape[:-1]
-        given = given[random.permutation(len(given))[:wanted]]
-        if node.operation == "conv":
-            # A kernel that copies what lies under it.
-            copying = np.eye(prod(shape), dtype=np.float32).reshape(*shape, -1)
-            given = conv(NUMPY, given, copying, np.float32(0), **node.attributes)
-        rows = given.reshape(-1, prod(shape))
+        rows = kernel_rows(node, self.graph.arrays[node.inputs[1]], given[random.permutation(len(given))[:wanted]])
         return rows[random.permutation(len(rows))[:wanted]]

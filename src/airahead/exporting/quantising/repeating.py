@@ -11,7 +11,7 @@ import numpy as np
 
 from airahead.exporting.quantising.cutting import Parts
 from airahead.exporting.quantising.planning import LEAST_HEADROOM
-from airahead.exporting.quantising.rewriting import rebuilt
+from airahead.exporting.rewriting import rebuilt
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor, apply, placeholder
 

@@ -4,10 +4,10 @@ import os
 import shlex
 import shutil
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from airahead.errors import InputError
+from airahead.extras import require
 from airahead.models.exported.runner import Runner
 
 RUNNERS = {".onnx": "onnx", ".tflite": "litert", ".c": "c"}
@@ -16,14 +16,9 @@ RUNNERS = {".onnx": "onnx", ".tflite": "litert", ".c": "c"}
 _PACKAGES = {".onnx": "onnxruntime", ".tflite": "ai_edge_litert"}
 
 
-def check_extra(task: str, *packages: str) -> None:
-    if not all(map(find_spec, packages)):
-        raise InputError(f"{task} needs an extra: pip install 'airahead[export]'.")
-
-
 def check_runtime(suffix: str) -> None:
     if suffix in _PACKAGES:
-        check_extra(f"A {suffix} file", _PACKAGES[suffix])
+        require(f"A {suffix} file", "export", _PACKAGES[suffix])
     elif not shutil.which(compiler := shlex.split(os.environ.get("CC", "").strip() or "cc")[0]):
         raise InputError(
             f"A .c file needs a C compiler, and {compiler} was not found. Install gcc or clang, or set CC."

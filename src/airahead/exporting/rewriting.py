@@ -1,12 +1,16 @@
-"""Building one graph from another."""
+"""What every emitter asks of a graph, and building one graph from another."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from airahead.graph.graphs import Graph
+from airahead.graph.graphs import Graph, Node
 from airahead.graph.tensors import Tensor
+
+RECURRENT = ("rnn", "lstm", "gru")
+LAYERS = ("dense", "conv", *RECURRENT)
+"""The operations that have a kernel."""
 
 
 def rebuilt(
@@ -40,3 +44,8 @@ def sole_readers(graph: Graph) -> dict[int, int]:
     """For each value that one node reads, and that is no output, that node."""
     outputs = set(graph.outputs.values())
     return {source: found[0] for source, found in readers(graph).items() if len(found) == 1 and source not in outputs}
+
+
+def takes_last_step(reader: Node, layer: Node) -> bool:
+    """A recurrent layer that is read only so need not keep its other steps."""
+    return reader.operation == "select" and reader.attributes == {"axis": -2, "indices": [layer.shape[0] - 1]}
