@@ -191,3 +191,15 @@ def test_trees_are_refused_with_what_works(tmp_path):
     with pytest.raises(airahead.InputError, match=r"regression trees.*These work: onnx"):
         airahead.export(untrained("altamirano/tree"), tmp_path / "air.c")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_the_stated_memory_is_what_the_compiler_finds(tmp_path, precision):
+    source = source_of(untrained("wardana/cnn-lstm-spatial"))
+    c.write(source, precision, tmp_path / "air.c")
+    flash, ram = (1000 * float(size) for size in re.findall(r"([\d.]+) kB", source.notes[0]))
+    (tmp_path / "all.c").write_text('#include "air.c"\nair_stream stream; air_outputs outputs; air_work work;\n')
+    call("gcc", "-O1", "-DAIRAHEAD_PLAIN", "-fno-common", "-c", "all.c", cwd=tmp_path)
+    symbols = [line.split() for line in call("nm", "-S", "all.o", cwd=tmp_path).splitlines()]
+    sizes = {kind: sum(int(row[1], 16) for row in symbols if row[2:3] == [kind]) for kind in "rB"}
+    assert (flash, ram) == (pytest.approx(sizes["r"], rel=0.03), pytest.approx(sizes["B"], abs=50))

@@ -13,14 +13,14 @@ from made_readings import frame, where
 from polars.testing import assert_frame_equal
 
 import airahead
-from airahead import InputError
+from airahead import InputError, extras
 from airahead.exporting import exports
 from airahead.exporting import onnx as emitter
 from airahead.exporting.checking import Comparison, WrongExport
 from airahead.exporting.samples import Samples
 from airahead.graph.graphs import Graph
 from airahead.models import series
-from airahead.models.exported import runtimes
+from airahead.models.regions import Region, RegionalGraph
 
 FORMAT_1 = Path(__file__).parents[1] / "models" / "format-1.safetensors"
 STATION = small_network().stations[1]
@@ -154,7 +154,7 @@ def test_what_cannot_work_is_refused(output, options, message, tmp_path):
 
 
 def test_a_missing_extra_or_compiler_is_one_line(exported, tmp_path, monkeypatch):
-    monkeypatch.setattr(runtimes, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
     for attempt in (lambda: airahead.export(fitted_ridge(), tmp_path / "a.onnx"), lambda: airahead.load(exported.path)):
         with pytest.raises(InputError, match=r"^[^\n]*pip install 'airahead\[export\]'\.$"):
             attempt()
@@ -191,3 +191,22 @@ def test_a_newer_export_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(exports, "packed", lambda *given: zlib.compress(b'{"format": 99}'))
     with pytest.raises(InputError, match=r"exported by a newer airahead\. Upgrade"):
         airahead.export(fitted_ridge(), tmp_path / "a.onnx")
+
+
+def test_a_model_in_regions_exports_the_region_of_its_station(tmp_path):
+    *others, last = small_network().stations
+    regions = [Region(tuple(others), fitted_ridge().graph), Region((last,), untrained("wardana/rnn").graph)]
+    model = replace(fitted_ridge(), graph=RegionalGraph.over(regions))
+    with pytest.raises(InputError, match=r"each of 2 regions.*--station"):
+        airahead.export(model, tmp_path / "all.onnx")
+    path = airahead.export(model, tmp_path / "one.onnx", station=last).path
+    expected, got = (airahead.forecast(small_network(), one, at=last).table["mean"] for one in (model, path))
+    np.testing.assert_allclose(got, expected, rtol=1e-3)
+
+
+def test_a_bench_says_when_its_files_are_scored_at_different_stations(tmp_path):
+    station = small_network().stations[0]
+    paths = [airahead.export(fitted_ridge(), tmp_path / f"{at}.onnx", station=at).path for at in (station, None)]
+    for at, expected in ((None, [True, False]), (station, [False, False])):
+        results = airahead.bench(paths, small_network(), at=at)
+        assert [f"scored at {station} alone" in " ".join(result.notes) for result in results] == expected

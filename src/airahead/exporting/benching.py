@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from airahead.data.readings import Readings
+from airahead.data.wording import listed
 from airahead.evaluation.backtesting import replay
 from airahead.exporting.windows import plausible
 from airahead.models.exported.loading import ExportedGraph
@@ -85,10 +86,17 @@ def measure(
                 overlaps,
                 backtest.relative_mae,
                 backtest.scores().select(_MEASURES),
-                tuple(note for note in backtest.notes if note not in model.notes),
+                (*(note for note in backtest.notes if note not in model.notes), *_lone_notes(model, models, options)),
             )
         )
     return benchmarks
+
+
+def _lone_notes(model: Forecaster, models: Sequence[Forecaster], options: ModelOptions) -> list[str]:
+    at = model.layout.at
+    if options.at or not at or all(other.layout.at == at for other in models):
+        return []
+    return [f"{model.source} is scored at {listed(at)} alone. Give --at to score the other files there too."]
 
 
 def _seen_until(model: Forecaster, readings: Readings) -> datetime:

@@ -23,6 +23,7 @@ from airahead.exporting.windows import count
 from airahead.graph.graphs import Graph
 from airahead.models.exported.loading import ExportedForecaster, load_model, packed
 from airahead.models.forecaster import Forecaster
+from airahead.models.regions import RegionalGraph
 from airahead.progress import Progress
 
 _FROM_NEIGHBOURS = ("neighbours", "neighbours_mask", "peers", "peers_mask")
@@ -67,6 +68,7 @@ class Plan:
     def of(cls, model: Forecaster, kind: Format, precision: str, station: str | None) -> "Plan":
         if isinstance(model, ExportedForecaster):
             raise InputError(f"{model.source}: already an export. Give the model file that it was made from.")
+        model = _of_one_region(model, station)
         absent = () if station is None else tuple(name for name in _FROM_NEIGHBOURS if name in model.graph.inputs)
         graph = simplified(model.graph, absent)
         if not all(graph.nodes[position].batched for position in graph.outputs.values()):
@@ -128,3 +130,15 @@ class Plan:
             until = readings.spell(exported.trained_until)
             notes.append(f"Its ranges come from readings up to {until}, so a backtest of it can start no earlier.")
         return notes
+
+
+def _of_one_region(model: Forecaster, station: str | None) -> Forecaster:
+    """A file holds one network, and a model that was trained in regions has one for each."""
+    if not isinstance(graph := model.graph, RegionalGraph):
+        return model
+    if station is None:
+        raise InputError(
+            f"{model.source}: it has a network for each of {len(graph.regions):,} regions, and an export holds one. "
+            "Give --station, to export that station's."
+        )
+    return replace(model, graph=graph.regions[graph.ranks([station], model.surroundings.places)[0]].graph)

@@ -1,6 +1,6 @@
 """Source: all that an emitter is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch
@@ -18,3 +18,5 @@ class Source:
     """Travels inside the file, and comes back as its Runner's `description`."""
     cases: Batch
     """The graph's inputs, for calibrating integer ranges and for self-tests."""
+    notes: list[str] = field(default_factory=list)
+    """The emitter adds what the user should know of its file."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,7 @@ def write(source: Source, precision: str, path: Path) -> list[Path]:
         streamed = _Function.of(graph, tables, scales, streaming=True)
     case = {name: array[:1] for name, array in source.cases.items()}
     spreads = np.array([layout.statistics[name].spread for name in layout.targets], np.float32)
+    source.notes.append(_memory(whole, streamed, tables))
     return _write(
         path,
         "model",
@@ -88,6 +90,16 @@ def write_functions(path: Path, prefix: str, graphs: Mapping[str, Graph]) -> lis
     tables = Tables()
     functions = {name: _Function.of(expanded(graph), tables, {}) for name, graph in graphs.items()}
     return _write(path, "steps", prefix=identifier(prefix), functions=functions, tables=tables)
+
+
+def _memory(whole: _Function, streamed: _Function, tables: Tables) -> str:
+    """The source's size says little of what a device needs."""
+    inputs, outputs = (4 * sum(map(prod, shapes.values())) for shapes in (whole.inputs, whole.outputs))
+    ram = inputs + outputs + 4 * (streamed.kept + max(whole.work, streamed.work))
+    return (
+        f"Its constants take {(tables.size + inputs) / 1000:,.1f} kB of flash, the self-test's window included, and "
+        f"the code comes on top. A stream, the outputs and the work area take {ram / 1000:,.1f} kB of RAM."
+    )
 
 
 def _columns(layout: Layout, inputs: Mapping[str, object]) -> dict[str, list[tuple[str, str, str]]]:

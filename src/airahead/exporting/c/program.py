@@ -43,6 +43,11 @@ class Tables:
             return number(kept.item(), whole.shape)
         return Cells(self.name(kept), np.broadcast_to(np.arange(kept.size).reshape(kept.shape), whole.shape))
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(len(content) for _, content in self._names)
+
     def definitions(self) -> Iterator[str]:
         for (kind, content), name in self._names.items():
             array = np.frombuffer(content, kind)
