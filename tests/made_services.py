@@ -2,8 +2,10 @@
 
 import json
 import math
+import os
 import re
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -104,6 +106,7 @@ class Services(ThreadingHTTPServer):
             start, end = (datetime.fromisoformat(query[f"datetime_{side}"]) for side in ("from", "to"))
             if (end - start).days > self.longest_days:
                 return 408, {"detail": "Connection timed out: Try to provide more specific query parameters"}
+            start = max(start, min(datetime.fromisoformat(entry["datetimeFirst"]["utc"]) for entry in self.locations))
             results = [self.record(list(_PARAMETERS)[int(match[1])], t) for t in _hours(start, min(end, this_hour()))]
         page, size = int(query["page"]), min(int(query["limit"]), self.page_size)
         results = results[(page - 1) * size : page * size]
@@ -196,3 +199,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         """The server's own log would hold the key."""
+
+
+@contextmanager
+def stand_ins(monkeypatch, tmp_path):
+    """Every address leads here, so no test can reach a real service."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name in ("OPEN_METEO_API_KEY", "AIRAHEAD_TIMEOUT"):
+            monkeypatch.delenv(name)
+    with Services() as server:
+        keys = dict.fromkeys(("OPENAQ_API_KEY", "OPENWEATHER_API_KEY"), KEY)
+        for name, value in {**dict.fromkeys(ADDRESSES, server.url), **keys}.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("AIRAHEAD_CACHE_DIR", str(tmp_path / "cache"))
+        monkeypatch.chdir(tmp_path)
+        yield server
