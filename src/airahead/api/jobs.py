@@ -70,7 +70,7 @@ def train(
             return fit_regions(readings, recipe, job.options, job.weather, progress, executor, regions)
         if regions != 1:
             raise InputError("--regions: an update cannot split a model. Leave it out, or train anew.")
-        return update(data, model, resume, until, arguments, progress)
+        return update(data, model, resume, until, arguments, progress, executor)
 
 
 def load(path: str | os.PathLike[str]) -> Forecaster:

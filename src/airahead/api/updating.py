@@ -9,6 +9,7 @@ from typing import Any
 from airahead.api.arguments import Job, ModelLike
 from airahead.data.readings import Readings
 from airahead.errors import InputError
+from airahead.execution import Executor
 from airahead.io.reading import Data
 from airahead.models.forecaster import Forecaster
 from airahead.progress import Progress
@@ -22,6 +23,7 @@ def update(
     until: str | date | None,
     arguments: Mapping[str, Any],
     progress: Progress,
+    executor: Executor,
 ) -> Forecaster:
     earlier = earlier if isinstance(earlier, Forecaster) else Forecaster.load(earlier)
     if model not in ("auto", earlier.name):
@@ -30,4 +32,4 @@ def update(
     job = Job.of(data, earlier, {**arguments, "settings": None}, "train", progress)
     progress("Reading", 1)
     options = replace(job.options, settings=arguments.get("settings") or {})
-    return resume(earlier, job.readings_before(until), options, job.weather, progress)
+    return resume(earlier, job.readings_before(until), options, job.weather, progress, executor)
