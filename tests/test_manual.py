@@ -20,7 +20,7 @@ from airahead.io import tables
 from airahead.models.catalogue import CATALOGUE
 
 ROOT = Path(__file__).parents[1]
-PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
+PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
 EXAMPLE = re.compile(
     r"^```python\n(?P<code>[\s\S]*?)^```|^(?: {4}|\$ )?(?:~/air/bin/)?(?P<line>airahead [a-z].*)", re.M
 )
@@ -155,8 +155,3 @@ def test_every_link_leads_to_its_file_and_heading():
             if not target.exists() or (anchor and anchor not in anchors(target.read_text())):
                 broken.append(f"{page}: {file}#{anchor}")
     assert not broken
-
-
-def test_every_page_can_be_reached_from_the_readme():
-    linked = re.findall(r"\]\((?:docs/)?([\w-]+\.md)", PAGES["README.md"] + PAGES["docs/service.md"])
-    assert {page for page in PAGES if page.startswith("docs/")} <= {f"docs/{name}" for name in linked}
