@@ -1,39 +1,47 @@
 """What a second core gains, what regions cost in error, and what a station costs in time and memory."""
 
+import json
 import os
 import resource
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-import polars as pl
 from accuracy import tasks
 
 import airahead
 
-SEARCH = [
-    *("--model", "wardana/cnn-lstm", "--at", "Dongsi", "--targets", "pm25", "--horizon", "1h", "--search", "grid"),
-    *("--vary", "rate=0.0003,0.0005,0.001,0.002,0.003,0.005", "--folds", "4", "--timezone", "Asia/Shanghai"),
-]
+SEARCH = {"vary": {"units": (8, 10, 12, 15, 18, 20)}, "settings": {"steps": 5000}, "targets": "pm25", "horizon": "1h"}
 
 
 def cores(options):
-    """The whole command, start-up and compiling included, confined to one core and then to two."""
-    available, seconds, scores = sorted(os.sched_getaffinity(0)), {}, {}
-    (data,) = (options.data / "beijing-multisite").glob("*Dongsi*")
+    """A search in a new process that is confined to one core, and then to two."""
+    available, runs = sorted(os.sched_getaffinity(0)), []
     for count in (1, 2):
-        with TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "airahead", "tune", data, *SEARCH, "-o", Path(folder, "best")]
-            began, confined = time.perf_counter(), partial(os.sched_setaffinity, 0, available[:count])
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, preexec_fn=confined)
-            seconds[count] = time.perf_counter() - began
-            scores[count] = pl.read_csv(Path(folder, "best.trials.csv"))["score"].to_list()
-    print(f"One core {seconds[1]:.1f} s, two {seconds[2]:.1f} s: {seconds[1] / seconds[2]:.2f} times.")
-    print("The scores are", "identical." if scores[1] == scores[2] else f"not the same: {scores}")
+        began, confined = time.perf_counter(), partial(os.sched_setaffinity, 0, available[:count])
+        printed = subprocess.check_output([sys.executable, __file__, options.data, "search"], preexec_fn=confined)
+        runs.append({"The whole process": time.perf_counter() - began} | json.loads(printed))
+    one, two = runs
+    print("The scores are", "identical." if one.pop("scores") == two.pop("scores") else "not the same.")
+    for name in one:
+        print(f"{name}: {one[name]:.1f} s on one core, {two[name]:.1f} s on two, {one[name] / two[name]:.2f} times")
+
+
+def search(options):
+    """Six networks on three folds each. Their time includes compiling, and starting the second process."""
+    data, times = list((options.data / "beijing-multisite").glob("*Dongsi*")), defaultdict(list)
+
+    def progress(stage, done):
+        times[stage].append(time.perf_counter())
+
+    tuning = airahead.tune(data, "wardana/cnn-lstm", search="grid", progress=progress, **SEARCH)
+    fits = times["Searching"][-1] - times["Searching"][0]
+    print(json.dumps({"The independent fits": fits, "scores": tuning.trials["score"].to_list()}))
 
 
 def regions(options):
@@ -49,7 +57,7 @@ def regions(options):
 def units(options):
     """Of one region, as a worker would have it."""
     readings = airahead.simulate_network(options.stations, options.days)
-    start = readings.span[1] - np.timedelta64(30, "D").item()
+    start = readings.span[1] - timedelta(days=30)
     print(f"{readings.table.height:,} readings of {len(readings.variables)} variables")
     print(f"Their table: {readings.table.estimated_size() / readings.table.height:.0f} bytes a reading")
     began = time.process_time()
@@ -70,6 +78,7 @@ if __name__ == "__main__":
     parser = tasks.parser(__doc__)
     commands = parser.add_subparsers(required=True)
     commands.add_parser("cores").set_defaults(run=cores)
+    commands.add_parser("search").set_defaults(run=search)
     command = commands.add_parser("regions")
     command.add_argument("--task", default="beijing-2018", choices=tasks.TASKS)
     command.add_argument("--models", nargs="+", default=["ridge", "auto"])

@@ -6,6 +6,7 @@ usage statistics and the dashboard off, its API server asks the clouds' metadata
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ LOOPBACK = "127.0.0.1"
 ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # The node's address is loopback.
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_AUTH_MODE": "disabled",  # Or a token is written to the home folder.
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Or one is written to the home folder.
     "RAY_memory_monitor_refresh_ms": "0",  # Other tests' memory is no reason to kill a worker.
 }
 
@@ -40,7 +41,7 @@ def _serve():
     node = {"node_ip_address": LOOPBACK, "num_cpus": 1, "num_gpus": 0, "resources": {"TPU": 0}}
     # A dead node is noticed within a few seconds.
     health = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
-    nodes = Cluster(enable_token_auth=False)
+    nodes = Cluster()
     nodes.add_node(**node, include_dashboard=False, no_monitor=True, include_log_monitor=False, _system_config=health)
     (raylet,) = nodes.add_node(**node).all_processes["raylet"]
     print(json.dumps([nodes.address, raylet.process.pid]), flush=True)

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from airahead.errors import InputError
-from airahead.execution.executor import Executor, Key, Result, Shared, Task
-from airahead.execution.parcels import Unsendable, pack, pack_shared, perform, result_of
+from airahead.execution.executor import Executor, Key, Result, Shared, Task, Undelivered
+from airahead.execution.parcels import pack, pack_shared, perform, result_of
 from airahead.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,9 @@ def connected(address: str, jobs: int | None) -> Iterator[Executor]:
     try:
         try:
             ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
-        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        except ray.exceptions.AuthenticationError as error:
+            raise InputError(f"--ray {address}: {_gist(error)}.") from error
+        except (ConnectionError, RuntimeError, ValueError) as error:
             raise InputError(
                 f"--ray {address}: cannot join the cluster ({_gist(error.__cause__ or error)}). This machine must be "
                 "one of its nodes (`ray start --address`), with the same Python and Ray."
@@ -69,6 +71,8 @@ def _check_reachable(address: str) -> None:
             f"--ray {address}: nothing answers there ({getattr(error, 'strerror', None) or error}). "
             "Start a cluster with `ray start --head`, or leave out --ray to use this machine."
         ) from error
+    # Something answers, so if that is not Ray's head, one try shows it.
+    os.environ.setdefault("RAY_gcs_server_port_wait_time_s", "1")
     if host in _LOOPBACK:
         # Or Ray swaps it for the address that a socket towards a public resolver gets.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
@@ -102,7 +106,7 @@ class _Cluster(Executor):
                 (ready,), _ = self._ray.wait(list(running))
                 finished(running.pop(ready), result_of(self._ray.get(ready)))
                 progress(stage, done / len(tasks))
-        except (Unsendable, ImportError) as error:
+        except (Undelivered, ImportError) as error:
             raise InputError(
                 f"--ray {self._address}: the work cannot be sent to the cluster ({error}). Each node needs "
                 "airahead[train,ray] and whatever your own architecture imports, which may hold no open file or lock."

@@ -16,6 +16,10 @@ class Shared:
     """Marks data that many tasks refer to. It is sent once, and a worker keeps it from one task to the next."""
 
 
+class Undelivered(Exception):
+    """A task or its result did not get across: it cannot be pickled or imported, or the process has ended."""
+
+
 class Executor(ABC):
     @abstractmethod
     def each(

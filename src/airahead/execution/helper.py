@@ -8,20 +8,16 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
-from importlib import import_module
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
-from airahead.execution.executor import Task
+from airahead.execution.executor import Task, Undelivered
 from airahead.execution.parcels import pack, pack_shared, perform, result_of
 
 # A helper has one core's worth of work, and these libraries would each start a thread for every core.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", "PJRT_NPROC"), "1")
-
-
-class Lost(Exception):
-    """The process has ended."""
 
 
 class Helper:
@@ -33,9 +29,9 @@ class Helper:
             [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, env=environment, process_group=0
         )
 
-    def warm_up(self) -> None:
-        """Returns once it has imported as much of airahead as this process has, so that no task waits for that."""
-        self._ask([name for name in list(sys.modules) if name.startswith("airahead.")])
+    def warm_up(self, sample: Task[Any]) -> None:
+        """Returns once it has started, and has the modules and the shared data of such a task."""
+        self.perform(partial(_ignore, sample))
 
     def perform(self, task: Task[Any]) -> Any:
         parcel, shared = pack(task)
@@ -60,7 +56,11 @@ class Helper:
             return pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self.kill()
-            raise Lost(f"it ended with status {self._process.wait()}, as when memory runs out") from None
+            raise Undelivered(f"it ended with status {self._process.wait()}, as when memory runs out") from None
+
+
+def _ignore(*_: object) -> None:
+    pass
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:
@@ -85,9 +85,7 @@ def _serve() -> None:
         return messages.get()
 
     Thread(target=listen, daemon=True).start()
-    for name in messages.get():
-        import_module(name)
-    parcel = answer(None)
+    parcel = messages.get()
     while True:
         parcel = answer(perform(parcel, answer))
 

@@ -10,7 +10,7 @@ from threading import Condition, Thread
 from typing import TYPE_CHECKING
 
 from airahead.execution.agenda import Agenda
-from airahead.execution.executor import Executor, Key, Result, Task
+from airahead.execution.executor import Executor, Key, Result, Task, Undelivered
 from airahead.progress import Progress
 from airahead.threads import one_thread
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.1
 
 
 class Local(Executor):
@@ -39,7 +39,7 @@ class Local(Executor):
         progress: Progress,
         family: Callable[[Key], Hashable] = lambda key: key,
     ) -> None:
-        under_way = 0.0
+        agenda, under_way = Agenda(tasks, finished, family), 0.0
 
         def report(of_stage: str, share: float) -> None:
             nonlocal under_way
@@ -48,7 +48,6 @@ class Local(Executor):
             under_way = share if of_stage == stage else under_way
             progress(stage, min((agenda.done + under_way) / max(len(tasks), 1), 1))
 
-        agenda = Agenda(tasks, finished, family)
         try:
             self._offer(agenda)
             while True:
@@ -62,8 +61,7 @@ class Local(Executor):
                     key = agenda.take()
                 self._finish(agenda, key, tasks[key](report))
         except BaseException as error:
-            with self._changed:
-                agenda.error = error
+            self._fail(agenda, error)
             raise
         finally:
             self._agenda = None
@@ -80,18 +78,48 @@ class Local(Executor):
     def _offer(self, agenda: Agenda) -> None:
         if (wanted := min(self._jobs, len(agenda.tasks)) - 1) < 1:
             return
+        # Here, since a lone fit need not wait for it, and beside a busy thread an import takes a second.
+        from airahead.execution.helper import Helper
+
         with self._changed:
             self._agenda = agenda
             self._changed.notify_all()
         while len(self._threads) < wanted:
-            (thread := Thread(target=self._help, daemon=True)).start()
+            (thread := Thread(target=self._employ, args=[Helper], daemon=True)).start()
             self._threads.append(thread)
 
-    def _finish(self, agenda: Agenda, key: object, result: object) -> None:
+    def _employ(self, start: Callable[[], "Helper"]) -> None:
         with self._changed:
-            if not agenda.error:
-                agenda.finish(key, result)
-            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._is_closed, _PATIENCE_SECONDS)
+            if not (agenda := self._awaited()):
+                return
+            self._helpers.append(helper := start())
+        with closing(helper):
+            try:
+                helper.warm_up(list(agenda.tasks.values())[-1])
+                del agenda  # Its data need not outlive it.
+                while self._delegate(helper):
+                    pass
+            except Undelivered as cause:
+                if not self._is_closed:
+                    log.warning("The work goes on without one of its processes: %s.", cause)
+
+    def _delegate(self, helper: "Helper") -> bool:
+        """One task, once there is one. False at the end."""
+        with self._changed:
+            if not (agenda := self._awaited()):
+                return False
+            key = agenda.take()
+        try:
+            self._finish(agenda, key, helper.perform(agenda.tasks[key]))
+        except Undelivered:
+            with self._changed:
+                agenda.give_up(key)
+                self._changed.notify_all()
+            raise
+        except Exception as error:
+            self._fail(agenda, error)
+        return True
 
     def _awaited(self) -> Agenda | None:
         """One with tasks waiting, or None at the end. The lock must be held."""
@@ -101,33 +129,13 @@ class Local(Executor):
             self._changed.wait()
         return None
 
-    def _help(self) -> None:
+    def _finish(self, agenda: Agenda, key: object, result: object) -> None:
         with self._changed:
-            if self._changed.wait_for(lambda: self._is_closed, _PATIENCE_SECONDS) or not self._awaited():
-                return
-            from airahead.execution.helper import Helper, Lost
-            from airahead.execution.parcels import Unsendable
+            if not agenda.error:
+                agenda.finish(key, result)
+            self._changed.notify_all()
 
-            self._helpers.append(helper := Helper())
-        with closing(helper):
-            try:
-                helper.warm_up()
-                while True:
-                    with self._changed:
-                        if not (agenda := self._awaited()):
-                            return
-                        key = agenda.take()
-                    try:
-                        self._finish(agenda, key, helper.perform(agenda.tasks[key]))
-                    except (Lost, Unsendable):
-                        with self._changed:
-                            agenda.give_up(key)
-                            self._changed.notify_all()
-                        raise
-                    except Exception as error:
-                        with self._changed:
-                            agenda.error = agenda.error or error
-                            self._changed.notify_all()
-            except (Lost, Unsendable) as cause:
-                if not self._is_closed:
-                    log.warning("The work goes on without one of its processes: %s.", cause)
+    def _fail(self, agenda: Agenda, error: BaseException) -> None:
+        with self._changed:
+            agenda.error = agenda.error or error
+            self._changed.notify_all()

@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 import cloudpickle
 
-from airahead.execution.executor import Shared
+from airahead.execution.executor import Shared, Undelivered
 from airahead.progress import silent
 from airahead.threads import one_thread
 
@@ -25,10 +25,6 @@ _MOST_KEPT = 4
 _names: WeakKeyDictionary[Shared, str] = WeakKeyDictionary()
 _kept: OrderedDict[str, Shared] = OrderedDict()
 _packing = Lock()
-
-
-class Unsendable(Exception):
-    """The task holds something that cannot be pickled, or that the other side cannot import."""
 
 
 def pack(task: object) -> tuple[bytes, dict[str, Shared]]:
@@ -90,7 +86,7 @@ def _pickled(value: object, shared: dict[str, Shared] | None) -> bytes:
                     return attempt()
             return attempt()
         except Exception as error:
-            raise Unsendable(str(error)) from error
+            raise Undelivered(str(error)) from error
         finally:
             for module in own:
                 cloudpickle.unregister_pickle_by_value(module)
@@ -119,4 +115,4 @@ def _unpickled(parcel: bytes, fetch: Callable[[str], bytes | memoryview]) -> Any
     try:
         return Unpickler(io.BytesIO(parcel)).load()
     except Exception as error:
-        raise Unsendable(str(error)) from error
+        raise Undelivered(str(error)) from error
