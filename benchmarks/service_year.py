@@ -132,6 +132,7 @@ def main():
                 assert service.stdout.readline()
 
             print("Day  Memory MB  Peak MB  Readings MB  Weather MB  Other tables MB  Reports MB  Forecasts")
+            move_to(start)
             origins, stat = set(), Path(f"/proc/{service.pid}/stat")
             for stop in range(1, (end - start) // stride + 2):
                 now = start + stop * stride
