@@ -1,6 +1,5 @@
 """The `serve` command, and those that look after its store."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +9,7 @@ import airahead
 from airahead.cli.options import Data, data_options, taking
 from airahead.cli.terminal import say
 from airahead.errors import InputError
+from airahead.extras import require
 
 if TYPE_CHECKING:
     from airahead.service.config import Config
@@ -28,8 +28,7 @@ State = Annotated[
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, ("apprise", "fastapi", "paho", "prometheus_client", "pydantic", "serial", "uvicorn"))):
-        raise InputError("The service needs an extra: pip install 'airahead[serve]'.")
+    require("The service", "serve", "apprise", "fastapi", "paho", "prometheus_client", "pydantic", "serial", "uvicorn")
 
 
 def settings_of(context: typer.Context, config: Path | None, state: Path | None) -> "Config":

@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from airahead.data.durations import DAY, MICROSECOND, MINUTE, format_duration
 from airahead.errors import InputError
+from airahead.extras import lacking
 from airahead.models.catalogue import find_model
 from airahead.models.forecaster import Forecaster
 from airahead.service.child import run_apart
@@ -42,7 +43,7 @@ class Retraining:
         try:
             check_installed(recipe)
         except InputError:
-            self.off = f"Retraining {recipe.name} needs an extra: pip install 'airahead[train]'."
+            self.off = lacking(f"Retraining {recipe.name}", "train")
             return
         service.schedule.every(10 * MINUTE, "Retraining", self._run_due, offset=3 * MINUTE)
 

@@ -30,7 +30,7 @@ def decode(body: bytes, payload_of: PayloadOf) -> Iterator[Message | Record]:
         yield Message({name: value for name, value in fields.items() if name} | {"iaqAccuracy": int(warmth[1])})
         return
     if not body.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[")):
-        yield decode_bytes(body, payload_of(()))
+        yield decode_bytes(body, payload_of(()), 'Send JSON such as {"pm25": 8}')
         return
     try:
         document = json.loads(body)

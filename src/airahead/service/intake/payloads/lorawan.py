@@ -16,13 +16,12 @@ PayloadOf = Callable[[tuple[str, ...]], Payload | None]
 _DECODERS = {"cayenne": decode_cayenne, "waspmote": waspmote.decode_waspmote, "compact": compact.decode_compact}
 
 
-def decode_bytes(payload: bytes, kind: Payload | None) -> Message:
+def decode_bytes(payload: bytes, kind: Payload | None, way_out: str = "Decode it on the network server") -> Message:
     """Cayenne LPP has no mark, so it is never guessed."""
     kind = kind or ("waspmote" if payload[:3] == waspmote.MARK else "compact" if payload[:1] == compact.MARK else None)
     if kind is None:
         raise InputError(
-            "the payload is not JSON or a known frame. Decode it on the network server or, if it is Cayenne LPP, "
-            'set payload = "cayenne".'
+            f'the payload is not JSON or a known frame. {way_out} or, if it is Cayenne LPP, set payload = "cayenne".'
         )
     return _DECODERS[kind](payload)
 
