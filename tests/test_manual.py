@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+import tomllib
 import zipfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -18,6 +19,7 @@ from airahead.cli import main
 from airahead.indices import INDICES
 from airahead.io import tables
 from airahead.models.catalogue import CATALOGUE
+from airahead.service.config import checked_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -105,6 +107,12 @@ def test_a_pages_examples_run_in_their_order(page, folder, monkeypatch):
             code = compile(example["code"], page, "exec")
             if not is_costly:
                 exec(code, names)
+
+
+@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if "/service" in page and "```toml" in PAGES[page]])
+def test_the_service_takes_a_pages_settings(page):
+    for block in re.findall(r"(?s)```toml\n(.*?)```", PAGES[page]):
+        assert checked_config(settings := tomllib.loads(block)).model_fields_set == set(settings)
 
 
 @pytest.fixture
