@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -138,6 +139,13 @@ def test_an_address_where_nothing_answers_is_refused_before_the_data_is_read():
         closed.bind((ray_cluster.LOOPBACK, 0))
         with pytest.raises(InputError, match=r"--ray 127.0.0.1:\d+: nothing answers there \(Connection refused\)"):
             airahead.train("absent.csv", ray="{}:{}".format(*closed.getsockname()))
+
+
+def test_a_server_that_is_not_ray_is_refused():
+    with HTTPServer((ray_cluster.LOOPBACK, 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(InputError, match="not a Ray head"):
+            airahead.train(READINGS, ray="{}:{}".format(*server.server_address))
 
 
 @pytest.mark.parametrize("address", ["", "local", "ray://127.0.0.1:10001", "127.0.0.1", "127.0.0.1:99999"])

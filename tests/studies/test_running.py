@@ -95,6 +95,6 @@ def test_an_unknown_study_or_budget_gets_the_choices(tmp_path, study, budget, ch
 
 
 def test_a_missing_extra_gets_its_install_command(tmp_path, monkeypatch):
-    monkeypatch.setattr("airahead.api.reproducing.find_spec", lambda name: None)
+    monkeypatch.setattr("airahead.extras.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install 'airahead\[train\]'"):
         airahead.reproduce("wardana", tmp_path, tmp_path)

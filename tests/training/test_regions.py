@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,15 @@ from safetensors import safe_open
 import airahead
 from airahead import InputError
 from airahead.data.stations import Station
+from airahead.execution import IN_TURN
+from airahead.graph.graphs import Graph
+from airahead.models.catalogue import find_model
+from airahead.models.model import Model
+from airahead.models.networks import Network
+from airahead.models.options import ModelOptions
+from airahead.progress import silent
 from airahead.training.partition import partition
+from airahead.training.regional import fit_regions
 
 FORMAT_2 = Path(__file__).parents[1] / "models" / "format-2.safetensors"
 TEST_FROM = "2025-01-26"
@@ -126,6 +135,28 @@ def test_another_region_stands_in_for_a_target_or_a_history_that_one_lacks(readi
             *(quantiles(readings, one, first, at=first, targets=name) for one in (patched, source)), rel_tol=1e-4
         )
     assert np.isfinite(airahead.forecast(readings, patched).paths(4)).all()
+
+
+@pytest.mark.parametrize("name", ["auto", "wardana/cnn-lstm-spatial"])
+def test_a_region_reads_its_own_columns_of_the_whole_networks_inputs(name):
+    """With random weights, so that every input counts and nothing is trained."""
+    readings, real = airahead.simulate_network(6, 12), find_model(name)
+
+    def untrained(layout):
+        graph, random = Graph.of(forecast=real.build(layout).forecast), np.random.default_rng(0)
+        weights = {at: start + random.normal(0, 0.05, start.shape) for at, start in graph.weights.items()}
+        return Network(forecast := graph.with_weights(weights).tensors()["forecast"], forecast)
+
+    first, _ = partition(readings.stations, readings.places, 2)
+    uneven = having(readings, VARIABLE.is_in(["pm25", "no2", "temperature", "humidity"]))
+    uneven = having(uneven, ~(STATION.is_in(first) & VARIABLE.is_in(["pm25", "temperature"])))
+    recipe, options = Model(name, untrained, "numpy"), ModelOptions(horizon=timedelta(hours=2))
+    whole = fit_regions(uneven, recipe, options, None, silent, IN_TURN, 2)
+    alone = fit_regions(uneven, recipe, replace(options, at=first), None, silent, IN_TURN, 1)
+    assert (alone.layout.targets, whole.layout.targets) == (("no2",), ("pm25", "no2"))
+    given = {"test_from": alone.trained_until, "observed_weather": True, "targets": "no2", "at": first, "jobs": 1}
+    later = having(airahead.simulate_network(6, 14), VARIABLE.is_in(uneven.variables))
+    np.testing.assert_allclose(*(airahead.backtest(later, one, **given).mean for one in (whole, alone)), rtol=1e-4)
 
 
 def test_a_new_station_joins_the_region_around_it(readings, model):

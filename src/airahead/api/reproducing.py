@@ -1,12 +1,11 @@
 """Reproducing a published study."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from airahead.errors import InputError
 from airahead.execution import executing
+from airahead.extras import require
 from airahead.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -24,8 +23,7 @@ def reproduce(
     progress: Progress = silent,
 ) -> "Reproduction":
     """Run a paper's experiments and write its tables and figures to `output`, resuming from the fits found there."""
-    if not all(map(find_spec, ("jax", "optuna", "sklearn"))):
-        raise InputError("A reproduction needs an extra: pip install 'airahead[train]'.")
+    require("A reproduction", "train", "jax", "optuna", "sklearn")
     # These are slow to import, and need the extra.
     from airahead.studies.budgets import Budget
     from airahead.studies.recipes import find_study

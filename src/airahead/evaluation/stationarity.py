@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from airahead.errors import InputError
 from airahead.evaluation.autoregression import reach, triangular, unbroken, unexplained
+from airahead.extras import install_command
 
-NEEDS = "The Dickey-Fuller test needs statsmodels: pip install 'airahead[train]'."
+NEEDS = f"The Dickey-Fuller test needs statsmodels: {install_command('train')}."
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ import socket
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
-from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,13 +17,17 @@ from numpy.typing import NDArray
 from airahead.errors import InputError
 from airahead.execution.executor import Executor, Key, Result, Shared, Task, Undelivered
 from airahead.execution.parcels import pack, pack_shared, perform, result_of
+from airahead.extras import require
 from airahead.progress import Progress
 
 log = logging.getLogger(__name__)
 
 _ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:]+)\]|([\w.-]+)):(\d{1,5})")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS = 10
+# The head speaks HTTP/2, in which each side begins with a frame of settings.
+_SETTINGS = b"\4"
+_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes(3) + _SETTINGS + bytes(5)
 _RETRIES = 5
 # Tasks beyond the cores keep them busy, and tell an autoscaler that more are wanted.
 _QUEUED = 64
@@ -33,8 +36,7 @@ _QUEUED = 64
 @contextmanager
 def connected(address: str, jobs: int | None) -> Iterator[Executor]:
     """A connection that the caller's own program has made is used, and stays open."""
-    if not find_spec("ray"):
-        raise InputError("--ray needs an extra: pip install 'airahead[ray]'.")
+    require("--ray", "ray", "ray")
     if address != "auto":
         _check_reachable(address)
     import ray
@@ -63,16 +65,22 @@ def _check_reachable(address: str) -> None:
         raise InputError(
             f"--ray {address}: not an address. Give the head's HOST:PORT, as `ray start` prints it, or auto."
         )
-    host = parts[1] or parts[2]
+    host, answer = parts[1] or parts[2], None
     try:
-        socket.create_connection((host, int(parts[3])), _CONNECT_SECONDS).close()
+        with socket.create_connection((host, int(parts[3])), _CONNECT_SECONDS) as connection:
+            if os.environ.get("RAY_USE_TLS", "").lower() not in ("1", "true"):
+                connection.sendall(_GREETING)
+                answer = connection.recv(4, socket.MSG_WAITALL)
     except (OSError, UnicodeError) as error:
         raise InputError(
             f"--ray {address}: nothing answers there ({getattr(error, 'strerror', None) or error}). "
             "Start a cluster with `ray start --head`, or leave out --ray to use this machine."
         ) from error
-    # Something answers, so if that is not Ray's head, one try shows it.
-    os.environ.setdefault("RAY_gcs_server_port_wait_time_s", "1")
+    if answer is not None and answer[3:] != _SETTINGS:
+        raise InputError(
+            f"--ray {address}: what answers there is not a Ray head. Give the address that `ray start --head` prints, "
+            "whose port is usually 6379."
+        )
     if host in _LOOPBACK:
         # Or Ray swaps it for the address that a socket towards a public resolver gets.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")

@@ -13,6 +13,7 @@ from airahead.data.readings import Readings
 from airahead.data.wording import listed
 from airahead.errors import Diverged, InputError
 from airahead.execution import IN_TURN, Executor, Shared
+from airahead.extras import lacking
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor
 from airahead.models.calibration import Draft
@@ -67,7 +68,7 @@ def combine(history: History, model: Recipe, drafts: Mapping[str, Draft], seed: 
 
 def check_installed(model: Recipe, targets: Collection[str] = (), inputs: Collection[str] | None = None) -> None:
     if not all(member.is_installed or member.start_for(targets, inputs) for member in model.members):
-        raise InputError(f"Training {model.name} needs an extra: pip install 'airahead[train]'. Or use --model ridge.")
+        raise InputError(lacking(f"Training {model.name}", "train") + " Or use --model ridge.")
 
 
 def fit_drafts(

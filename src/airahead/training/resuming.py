@@ -8,6 +8,7 @@ from airahead.data.durations import format_duration
 from airahead.data.readings import Readings
 from airahead.errors import InputError
 from airahead.execution import IN_TURN, Executor
+from airahead.extras import lacking
 from airahead.graph.graphs import Graph
 from airahead.models.application import Application
 from airahead.models.cases import Cases
@@ -50,7 +51,7 @@ def resume(
         kept = replace(options, targets=layout.targets, at=layout.at, step=layout.step, horizon=earlier.horizon)
         return fit(readings, model, kept, weather, progress, executor)
     if not all(member.is_installed for member in model.members):
-        raise InputError(f"Updating {earlier.source} needs an extra: pip install 'airahead[train]'.")
+        raise InputError(lacking(f"Updating {earlier.source}", "train"))
     progress("Preparing", 0)
     history = _continued(earlier, readings, options, weather)
     drafts, notes = fit_drafts(history, model.members, options.seed, progress, earlier.graph, executor)

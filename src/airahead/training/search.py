@@ -7,12 +7,12 @@ scores alone. Given the same scores again it retraces its steps, which is how on
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from airahead.errors import InputError
+from airahead.extras import require
 from airahead.training.space import Point, Space
 
 if TYPE_CHECKING:
@@ -50,8 +50,7 @@ class Search:
             raise InputError(f"--trials {self.trials}: nothing to try. Give 1 or more.")
         if not 2 <= self.particles <= _MOST_PARTICLES:
             raise InputError(f"--particles {self.particles}: out of range. Give 2 to {_MOST_PARTICLES:,}.")
-        if not find_spec("optuna"):
-            raise InputError("A search needs an extra: pip install 'airahead[train]'.")
+        require("A search", "train", "optuna")
 
     def count(self, space: Space) -> int:
         """How many points it will try."""

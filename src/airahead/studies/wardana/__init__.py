@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.util import find_spec
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +10,7 @@ import polars as pl
 from airahead.data.durations import HOUR
 from airahead.data.wording import listed
 from airahead.exporting.formats import FORMATS
+from airahead.extras import install_command, is_installed
 from airahead.report.findings import Findings
 from airahead.report.wording import fixed
 from airahead.studies.beijing import BEIJING, POLLUTANTS, STATIONS, WEATHER, compared, hourly, next_hour, read_beijing
@@ -117,12 +117,12 @@ def _notes(its_protocol: Outcome) -> list[str]:
         f"Its protocol scores {windows} windows at each station, on which persistence has RMSE {rmse} and MAE {mae}.",
         "The paper gives no epochs, batch size or learning rate. Here Adam runs at 0.001 on batches of 32, and stops "
         "on 15 % of the training period, which is held back from the fit.",
-        *["Its quantisation tables need an extra: pip install 'airahead[export]'."] * (not _has_litert()),
+        *[f"Its quantisation tables need an extra: {install_command('export')}."] * (not _has_litert()),
     ]
 
 
 def _has_litert() -> bool:
-    return all(map(find_spec, FORMATS["tflite"].needs))
+    return is_installed(*FORMATS["tflite"].needs)
 
 
 STUDY = Study("A CNN-LSTM for the next hour’s PM2.5 on edge devices", "Wardana et al. (2021)", (BEIJING,), run)
