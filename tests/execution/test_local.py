@@ -6,11 +6,14 @@ import threading
 import time
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
+import polars as pl
 import pytest
 
 from airahead import InputError
 from airahead.execution import Shared, executing
+from airahead.execution.parcels import pack
 from airahead.progress import silent
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
@@ -74,6 +77,12 @@ def test_what_cannot_be_sent_is_done_by_the_caller(caplog):
     lock = threading.Lock()
     assert mapped({"locked": lambda _: lock.locked()}, lambda: caplog.messages)["locked"] is False
     assert "cannot pickle" in caplog.text
+
+
+def test_in_a_notebook_installed_packages_are_not_taken_for_ones_own(monkeypatch):
+    monkeypatch.setattr(sys, "argv", [str(Path(pl.__file__).parents[1] / "ipykernel_launcher.py")])
+    parcel, _ = pack(pl.concat)
+    assert len(parcel) < 100
 
 
 def test_an_error_in_a_helper_stops_the_callers_own_task():

@@ -101,7 +101,9 @@ def _users_module(part: object) -> ModuleType | None:
     if top in ("airahead", "__main__") or not (file := getattr(sys.modules.get(top), "__file__", None)):
         return None
     folder = Path(file).parents[Path(file).stem == "__init__"]
-    return sys.modules.get(name) if folder in (Path.cwd(), Path(sys.argv[0]).resolve().parent) else None
+    # A notebook's script is a launcher among the installed packages.
+    is_own = folder in (Path.cwd(), Path(sys.argv[0]).resolve().parent) and not folder.name.endswith("-packages")
+    return sys.modules.get(name) if is_own else None
 
 
 def _unpickled(parcel: bytes, fetch: Callable[[str], bytes | memoryview]) -> Any:
