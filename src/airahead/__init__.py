@@ -6,34 +6,24 @@ from typing import TYPE_CHECKING, Any
 from airahead.errors import InputError
 
 if TYPE_CHECKING:
-    from airahead.api import (
-        AirQuality,
-        Backtest,
-        Benchmark,
-        Download,
-        Export,
-        Forecast,
-        Forecaster,
-        IndexForecast,
-        Readings,
-        Summary,
-        Tuning,
-        aqi,
-        backtest,
-        bench,
-        download,
-        export,
-        forecast,
-        inspect,
-        load,
-        read,
-        reproduce,
-        simulate_network,
-        simulate_room,
-        train,
-        tune,
-        write,
-    )
+    from airahead.api.downloading import download
+    from airahead.api.exporting import bench, export
+    from airahead.api.jobs import aqi, backtest, forecast, inspect, load, read, train
+    from airahead.api.outputs import write
+    from airahead.api.reproducing import reproduce
+    from airahead.api.tuning import tune
+    from airahead.data.forecasts import Forecast
+    from airahead.data.readings import Readings
+    from airahead.data.simulator import simulate_network, simulate_room
+    from airahead.evaluation.results import Backtest
+    from airahead.evaluation.summary import Summary
+    from airahead.evaluation.tuning import Tuning
+    from airahead.exporting.benching import Benchmark
+    from airahead.exporting.exports import Export
+    from airahead.indices.forecasts import IndexForecast
+    from airahead.indices.measured import AirQuality
+    from airahead.io.downloads.results import Download
+    from airahead.models.forecaster import Forecaster
 
 __all__ = [
     "AirQuality",
@@ -64,13 +54,34 @@ __all__ = [
     "tune",
     "write",
 ]
+_HOMES = {
+    "api.downloading": ("download",),
+    "api.exporting": ("bench", "export"),
+    "api.jobs": ("aqi", "backtest", "forecast", "inspect", "load", "read", "train"),
+    "api.outputs": ("write",),
+    "api.reproducing": ("reproduce",),
+    "api.tuning": ("tune",),
+    "data.forecasts": ("Forecast",),
+    "data.readings": ("Readings",),
+    "data.simulator": ("simulate_network", "simulate_room"),
+    "evaluation.results": ("Backtest",),
+    "evaluation.summary": ("Summary",),
+    "evaluation.tuning": ("Tuning",),
+    "exporting.benching": ("Benchmark",),
+    "exporting.exports": ("Export",),
+    "indices.forecasts": ("IndexForecast",),
+    "indices.measured": ("AirQuality",),
+    "io.downloads.results": ("Download",),
+    "models.forecaster": ("Forecaster",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    # On first use, so that `airahead --help` does not wait for NumPy and Polars.
-    if name not in __all__:
-        raise AttributeError(f"module 'airahead' has no attribute '{name}'")
-    return getattr(import_module("airahead.api"), name)
+    # On first use, so that `--help` does not wait for NumPy and Polars, nor a forecast for the exporters.
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"airahead.{module}"), name)
+    raise AttributeError(f"module 'airahead' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:

@@ -211,3 +211,15 @@ def test_the_demo_does_the_whole_job_and_says_that_it_is_simulated(run, tmp_path
     again = run("forecast demo/simulated-readings.parquet --model demo/simulated-model.safetensors -o again.csv")
     assert again[0] == 0
     assert_frame_equal(pl.read_csv("again.csv"), pl.read_csv("demo/simulated-forecast.csv"))
+
+
+def test_help_groups_the_options_and_waits_for_no_heavy_import():
+    code = "import sys, atexit, airahead.cli; atexit.register(lambda: print(*sys.modules)); airahead.cli.main()"
+    words = python(code, "forecast", "--help", capture_output=True).stdout.split()
+    assert {"Model:", "Data:", "--timezone", "typer"} <= set(words)
+    assert not {"numpy", "polars", "pydantic", "rich.console"} & set(words)
+
+
+def test_version(run):
+    status, output, _ = run("--version")
+    assert (status, output.split()[0]) == (0, "airahead")

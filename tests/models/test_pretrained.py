@@ -75,3 +75,11 @@ def test_fine_tuning_starts_from_the_shipped_forecast():
     }
     outputs = graph.with_weights(graph.starting_weights(random)).evaluate(batch)
     np.testing.assert_allclose(outputs["adaptable"], outputs["shipped"], rtol=1e-5)
+
+
+def test_a_forecast_without_weather_is_that_of_a_model_calibrated_for_weather_too():
+    readings = airahead.simulate_network(1, 10)
+    model = airahead.train(readings, "pretrained", targets="pm25")
+    assert model.reads_weather
+    direct, in_two_steps = airahead.forecast(readings, "pretrained", targets="pm25"), airahead.forecast(readings, model)
+    np.testing.assert_allclose(direct.quantiles, in_two_steps.quantiles, rtol=1e-6)

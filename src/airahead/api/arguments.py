@@ -91,6 +91,7 @@ class Job:
             seed=given.get("seed", 0),
             settings=given.get("settings", {}),
             fixed_intervals=given.get("fixed_intervals", False),
+            expects_weather=use != "forecast" or "weather" in given,
         )
         if isinstance(found, Forecaster) and (options.settings or "inputs" in given):
             raise InputError(

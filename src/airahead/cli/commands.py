@@ -25,7 +25,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    # Without a default for `help`, Typer imports Pydantic to check it before a command's own --help.
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120, "default_map": {"help": False}},
 )
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
@@ -38,19 +39,13 @@ def _output(text: str, metavar: str = "FILE") -> Any:
     return typer.Option("-o", "--output", metavar=metavar, help=text)
 
 
-def _print_version(asked: bool) -> None:
+@app.callback(invoke_without_command=True, subcommand_metavar="COMMAND [ARGS]...")
+def _start(asked: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     if asked:
         from importlib.metadata import version
 
         say(f"airahead {version('airahead')}")
         raise typer.Exit
-
-
-@app.callback()
-def _start(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Typer hangs the program's own options on a function."""
 
 
 @app.command(epilog="Example: airahead demo -o airahead-demo")

@@ -1,7 +1,7 @@
 """The table of sensor faults that `inspect` prints."""
 
-from airahead.api import Summary
 from airahead.cli.terminal import say, table
+from airahead.evaluation.summary import Summary
 from airahead.report.wording import fixed
 
 _MOST_ROWS = 40

@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from airahead.api import Backtest, Forecast, Forecaster, Summary
 from airahead.cli.faults import show_faults
 from airahead.cli.terminal import say, table
 from airahead.data.durations import format_duration
+from airahead.data.forecasts import Forecast
 from airahead.data.variables import describe
+from airahead.evaluation.results import Backtest
+from airahead.evaluation.summary import Summary
 from airahead.indices import US_AQI
 from airahead.indices.forecasts import IndexForecast
 from airahead.indices.measured import AirQuality
 from airahead.indices.outlook import Outlook, outlook_of
+from airahead.models.forecaster import Forecaster
 from airahead.report.events import event_rows, fairmode_rows
 from airahead.report.skill import MEASURES, held_back_skill
 from airahead.report.wording import amount, chance, counted, fixed, percent

@@ -80,7 +80,10 @@ class Panel:
 
     def any_measured(self, *axes: int) -> NDArray[np.bool_]:
         """Whether anything was measured along these axes."""
-        return ~np.asarray(np.isnan(self.values).all(axis=axes))
+        gaps = np.isnan(self.values)
+        if axes == (2,):  # NumPy is slow to reduce a short last axis.
+            gaps, axes = np.ascontiguousarray(np.moveaxis(gaps, 2, 0)), (0,)
+        return ~np.asarray(gaps.all(axis=axes))
 
     def completeness(self) -> NDArray[np.float64]:
         """`[station, variable]`: the share of the steps that were measured."""

@@ -29,7 +29,7 @@ def weights_at(scores: Floats) -> Floats:
 
 def scores_of(values: Floats, quantiles: Floats) -> Floats:
     """The normal score of each value within its `[..., quantile]`; the inverse of `weights_at`."""
-    left = np.clip((quantiles < values[..., None]).sum(axis=-1) - 1, 0, len(LEVELS) - 2)
+    left = np.clip(sum(np.less(level, values) for level in np.moveaxis(quantiles, -1, 0)) - 1, 0, len(LEVELS) - 2)
     lower, upper = (np.take_along_axis(quantiles, (left + side)[..., None], axis=-1)[..., 0] for side in (0, 1))
     share = (values - lower) / np.maximum(upper - lower, 1e-6)
     scores: Floats = NORMAL_SCORES[left] + share * np.diff(NORMAL_SCORES)[left]

@@ -49,16 +49,17 @@ class Graph:
                 pending.extend(reversed(waiting))
                 continue
             pending.pop()
-            inputs = tuple(positions[source] for source in tensor.inputs)
-            node = Node(tensor.operation, tensor.shape, tensor.batched, inputs, dict(tensor.attributes))
+            inputs, value = tuple([positions[source] for source in tensor.inputs]), tensor.value
+            key: Hashable = tensor
             # Two weights that start out alike, or two dropouts of one tensor, are still two.
-            content = None if tensor.value is None else tensor.value.tobytes()
-            key = tensor if tensor.operation in ("weight", "dropout", "noise") else (repr(node), content)
-            positions[tensor] = known.setdefault(key, len(nodes))
-            if positions[tensor] == len(nodes):
-                nodes.append(node)
-                if tensor.value is not None:
-                    arrays[positions[tensor]] = tensor.value
+            if tensor.operation not in ("weight", "dropout", "noise"):
+                content = None if value is None else value.tobytes()
+                key = tensor.operation, tensor.shape, inputs, repr(tensor.attributes), content
+            positions[tensor] = position = known.setdefault(key, len(nodes))
+            if position == len(nodes):
+                nodes.append(Node(tensor.operation, tensor.shape, tensor.batched, inputs, dict(tensor.attributes)))
+                if value is not None:
+                    arrays[position] = value
         return cls(tuple(nodes), arrays, {name: positions[tensor] for name, tensor in outputs.items()})
 
     def tensors(self) -> dict[str, Tensor]:

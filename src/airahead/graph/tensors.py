@@ -79,9 +79,9 @@ class Tensor:
 
     def select(self, indices: Iterable[int], axis: int = -1) -> "Tensor":
         """These positions along an axis; negative ones count from its end."""
-        length = self.shape[axis]
-        chosen = [range(length)[index] for index in indices]
-        return self if chosen == list(range(length)) else apply("select", self, axis=axis, indices=chosen)
+        places = range(self.shape[axis])
+        chosen = list(map(places.__getitem__, indices))
+        return self if chosen == list(places) else apply("select", self, axis=axis, indices=chosen)
 
     def reshape(self, *shape: int, axes: int | None = None) -> "Tensor":
         """Give the last `axes` axes, or all but the batch, a new shape."""

@@ -12,7 +12,8 @@ from airahead.models.cases import Batch, Cases
 from airahead.models.regions import RegionalGraph
 from airahead.threads import one_thread
 
-_BATCH_CELLS = 1_500_000
+_BATCH_CELLS = (320_000, 1_500_000)
+"""Larger batches are faster, but beside one sensor's readings they would be most of the memory."""
 
 
 def run(
@@ -24,7 +25,8 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Batch:
     """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
-    size = max(1, _BATCH_CELLS // max(prod(node.shape) for node in graph.nodes if node.batched))
+    cells = int(np.clip(4 * cases.window.size, *_BATCH_CELLS))
+    size = max(1, cells // max(prod(node.shape) for node in graph.nodes if node.batched))
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
     if isinstance(graph, RegionalGraph) and cases.regions is not None:
         for rank in np.unique(ranks := cases.regions[stations]):

@@ -119,10 +119,17 @@ def _factors(errors: Floats, offsets: Floats, days: float) -> list[float]:
         upper = len(LEVELS) - 1 - lower
         scores = {lower: -errors / offsets[:, lower], upper: errors / offsets[:, upper]}
         inside = 1 - 2 * LEVELS[lower] * days / (days + _MARGIN_DAYS)
-        both = np.quantile(np.maximum(*scores.values()), inside)
+        both = _quantile(np.maximum(*scores.values()), inside)
         for rank, side in scores.items():
-            factors[rank] = max(trust * np.quantile(side, (1 + inside) / 2) + (1 - trust) * both, _LEAST_STRETCH)
+            factors[rank] = max(trust * _quantile(side, (1 + inside) / 2) + (1 - trust) * both, _LEAST_STRETCH)
     return factors
+
+
+def _quantile(values: Floats, level: float) -> float:
+    """As `np.quantile`, whose checks take longer than sorting these few values."""
+    below, share = divmod(level * (len(values) - 1), 1)
+    ends = np.sort(values)[int(below) : int(below) + 2].tolist()
+    return float(ends[0] + share * (ends[-1] - ends[0]))
 
 
 def _mean_weights() -> Floats:

@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from importlib.util import find_spec
 from typing import Any, Literal
 
 from airahead.data.quantiles import LEVELS
 from airahead.errors import InputError
+from airahead.extras import is_installed
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor
 from airahead.models.layout import Layout
@@ -50,7 +50,7 @@ class Model:
 
     @property
     def is_installed(self) -> bool:
-        return find_spec(self.fitted_by) is not None
+        return is_installed(self.fitted_by)
 
     def start_for(self, targets: Collection[str] = (), inputs: Collection[str] | None = None) -> Start | None:
         """The backbone has nothing to say of a target whose past it may not read."""

@@ -27,6 +27,8 @@ class ModelOptions:
     settings: Mapping[str, object] = field(default_factory=dict)
     fixed_intervals: bool = False
     """Keep the calibration of the fit, as an exported file does on a device."""
+    expects_weather: bool = True
+    """If not, the model is for one forecast without weather, and its intervals with weather need no calibration."""
 
     def __post_init__(self) -> None:
         if self.horizon and self.horizon > LONGEST_HORIZON:

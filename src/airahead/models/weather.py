@@ -86,8 +86,12 @@ def issued_runs(
     # Run 0 is empty, for the origins before the first issue.
     first_origin = np.concatenate([[0], (timeline.indices(issues["issued"] - MICROSECOND) + 1).clip(max=last_origin)])
     site = pl.col("station").replace_strict(sites, range(len(sites)), return_dtype=pl.Int64)
-    table = table.with_columns(
-        station=pl.col("issued").rank("dense").cast(pl.Int64) * len(sites) + site, index=timeline.indices(table["time"])
+    table = table.select(
+        "time",
+        "value",
+        station=pl.col("issued").rank("dense").cast(pl.Int64) * len(sites) + site,
+        variable=pl.col("variable").cast(pl.String).cast(pl.Enum(variables)),
+        index=timeline.indices(table["time"]),
     )
     table = _on_steps(table.sort("station", "variable", "time"), timeline.step)
     row = table["station"].to_numpy()
@@ -98,7 +102,7 @@ def issued_runs(
         raise InputError(f"--weather: {len(issues):,} runs make more than {MAX_CELLS:,} grid cells. Give fewer runs.")
     runs = np.full(shape, np.nan, np.float32)
     values = runs.reshape(-1, *shape[2:])
-    column = table["variable"].replace_strict(variables, range(len(variables)), return_dtype=pl.Int32).to_numpy()
+    column = table["variable"].to_physical().to_numpy()
     values[row[keep], ahead[keep], column[keep]] = table["value"].to_numpy()[keep]
 
     rows, seen, serving = np.full((len(runs), len(stations)), -1), set[str](), np.empty(0, int)
@@ -136,10 +140,12 @@ def _on_steps(table: pl.DataFrame, step: timedelta) -> pl.DataFrame:
     gap = pl.coalesce(GAP.shift(-1), GAP, 0).clip(upper_bound=_LONGEST_HOLD // MICROSECOND)
     held = pl.col("held")
     table = table.with_columns(held=(gap // (step // MICROSECOND)).clip(1)).with_columns(
-        value=pl.col("value") / pl.when(pl.col("variable") == "rain").then(held).otherwise(1)
+        value=pl.col("value") / pl.when(pl.col("variable").cast(pl.String) == "rain").then(held).otherwise(1)
     )
     if (table["held"] > 1).any():
         later = pl.col("later")
         table = table.with_columns(later=pl.int_ranges(held)).explode("later")
         table = table.with_columns(index=pl.col("index") + later, time=pl.col("time") + later * pl.lit(step))
-    return aggregate(table, step) if table.select("station", "variable", "index").is_duplicated().any() else table
+    # The rows are sorted, so those of one step are neighbours.
+    keys = pl.col("station", "variable", "index")
+    return aggregate(table, step) if table.select(pl.all_horizontal(keys == keys.shift()).any()).item() else table

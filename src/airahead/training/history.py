@@ -39,6 +39,7 @@ class History:
     fitted: Part
     held: Part
     notes: tuple[str, ...]
+    expects_weather: bool = True
 
     @property
     def is_split(self) -> bool:
@@ -121,7 +122,8 @@ class History:
             fitted = held = part(target_panel, cases, layout, np.ones(len(target_panel), bool))
         else:
             fitted, held = split(target_panel, cases, layout)
-        return cls(target_panel, layout, surroundings, fitted, held, tuple(notes)).checked(readings.source)
+        history = cls(target_panel, layout, surroundings, fitted, held, tuple(notes), options.expects_weather)
+        return history.checked(readings.source)
 
     def checked(self, source: str) -> "History":
         if not len(self.fitted.origins) or not len(self.held.origins):

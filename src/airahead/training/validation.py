@@ -38,6 +38,7 @@ class Validation:
 
     def __init__(self, history: History, seed: int) -> None:
         self._layout = layout = history.layout
+        self._expects_weather = history.expects_weather
         self._random = np.random.default_rng(seed)
         cases = min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
         if not history.is_split:
@@ -96,7 +97,7 @@ class Validation:
         # A network's own quantiles are nearly right already, and a few days say less about them than its training did.
         trust = np.where(draft.is_point, 1, days / (days + _FEW_DAYS)).astype(np.float32)
         stretch, with_weather = fit_stretch(errors, outputs["offsets"], days) ** trust, None
-        if "weather" in Graph.of(median=draft.median).inputs:
+        if self._expects_weather and "weather" in Graph.of(median=draft.median).inputs:
             informed = self._predict(draft, with_weather=True)
             with_weather = fit_stretch(self._errors(informed), informed["offsets"], days) ** trust
         offsets = np.sort((outputs["offsets"] * stretch).swapaxes(2, 3))

@@ -23,10 +23,16 @@ class Editions(NamedTuple):
     """The row of the first."""
 
     def rows(self, steps: Indices, origins: Indices) -> Indices:
-        """The row that holds each step as its origin knew it."""
-        edition = np.searchsorted(self.keys, _key(steps, origins), side="right")
-        outdated = np.append(self.keys, -1)[edition] >> _STEP_BITS == steps
-        return np.where(outdated & (steps >= 0), self.first + edition, steps)
+        """The row that holds each of `[origin, step]` as its origin knew it."""
+        # Few steps have any edition, and only those are looked up.
+        has_edition = np.zeros(self.first + 1, bool)
+        has_edition[self.keys >> _STEP_BITS] = True
+        rows, at = steps.copy(), np.flatnonzero(has_edition.take(steps, mode="clip") & (steps >= 0))
+        own = steps.ravel()[at]
+        edition = np.searchsorted(self.keys, _key(own, origins.ravel()[at // steps.shape[1]]), side="right")
+        outdated = np.append(self.keys, -1)[edition] >> _STEP_BITS == own
+        rows.ravel()[at[outdated]] = self.first + edition[outdated]
+        return rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,8 +33,9 @@ class Rows:
         station, variable = (table[name].to_physical().to_numpy() for name in ("station", "variable"))
         changes = np.flatnonzero((station[1:] != station[:-1]) | (variable[1:] != variable[:-1])) + 1
         bounds = np.concatenate([[0], changes, [table.height]]) if table.height else np.zeros(1, np.int64)
-        names = (np.array(table[name].gather(bounds[:-1]).to_list(), str) for name in ("station", "variable"))
-        return cls(table["time"].to_physical().to_numpy(), table["value"].to_numpy(), bounds, *names, table, offset)
+        stations, variables = (np.array(table[name][bounds[:-1]].to_list(), str) for name in ("station", "variable"))
+        times, values = table["time"].to_physical().to_numpy(), table["value"].to_numpy()
+        return cls(times, values, bounds, stations, variables, table, offset)
 
     @classmethod
     def blocks(cls, table: pl.DataFrame) -> Iterator["Rows"]:

@@ -21,7 +21,7 @@ def with_round_stamps(readings: Readings) -> Readings:
     for rows in Rows.blocks(readings.table):
         slips = _slips(rows)
         shifts = _to_next_midnight(readings, rows, slips)
-        rounded, late = rounded + np.count_nonzero(slips), late + np.count_nonzero(shifts)
+        rounded, late = rounded + int(np.count_nonzero(slips)), late + int(np.count_nonzero(shifts))
         times = rows.table["time"]
         parts.append(pl.Series(rows.times - slips + shifts).cast(times.dtype) if np.any(slips | shifts) else times)
     notes = [

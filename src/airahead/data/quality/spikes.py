@@ -57,7 +57,7 @@ class Leaps(NamedTuple):
 
 def spikes(leaps: list[Leaps]) -> pl.DataFrame:
     """The faulty rows among all stations' leaps."""
-    lone, rises = (pl.concat(parts) for parts in zip(*leaps, strict=True))
+    lone, rises = pl.concat(part.lone for part in leaps), pl.concat(part.rises for part in leaps)
     if lone["doubtful"].any():
         lone = lone.filter(~(lone["doubtful"].to_numpy() & _witnessed(lone, rises)))
     return lone.drop("doubtful", "before")
