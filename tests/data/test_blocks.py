@@ -51,3 +51,10 @@ def test_the_size_of_a_block_changes_nothing(monkeypatch, size):
     assert all(found.equals(expected) for found, expected in zip(in_blocks[1], tables, strict=True))
     for found, expected in zip(in_blocks[2], arrays, strict=True):
         np.testing.assert_array_equal(found, expected)
+
+
+def test_long_series_are_cut_in_time_as_short_ones_are():
+    network = airahead.simulate_network(2, 500)
+    for days in (0, 3, 400, 501):
+        time = network.span[0] + timedelta(days)
+        assert network.before(time).table.equals(network.table.filter(pl.col("time") < time))

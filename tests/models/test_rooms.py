@@ -82,3 +82,10 @@ def test_an_outdoor_hour_that_begins_at_half_past_is_known_at_half_past():
 def test_outdoor_readings_that_have_stopped_are_named():
     model = airahead.train([ROOM, STREET], "ridge", horizon="30min")
     assert any("reads outdoor:pm25 too" in note for note in airahead.forecast([ROOM, STREET[:300]], model).notes)
+
+
+@pytest.mark.parametrize(("at", "is_named"), [(None, True), ("Den", False)])
+def test_a_coarser_station_is_noted_only_if_it_was_asked_for(at, is_named):
+    readings = read(frame(QUARTER, station="Den", co2=wave(1600, 96) + 400, pm25=wave(1600, 96)), STREET)
+    notes = airahead.forecast(readings, "persistence", horizon="30min", at=at).notes
+    assert any("Street pm25" in note for note in notes) == is_named

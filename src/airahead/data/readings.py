@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -18,6 +19,7 @@ from airahead.data.wording import listed
 from airahead.errors import InputError
 
 _STAMPS_SAMPLED = 10_000
+_LONG_SERIES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +118,15 @@ class Readings:
         return times.sample(min(len(times), _STAMPS_SAMPLED), seed=0)
 
     def before(self, time: datetime) -> "Readings":
-        return (
-            self
-            if (self.series["last"] < time).all()
-            else replace(self, table=self.table.filter(pl.col("time") < time))
+        if (self.series["last"] < time).all():
+            return self
+        if len(self.table) < _LONG_SERIES * len(self.series):
+            return replace(self, table=self.table.filter(pl.col("time") < time))
+        # Slices share the table's memory, and are worth their number where series are long.
+        bounds = pairwise([0, *self.series["readings"].cum_sum()])
+        series = (self.table[start:stop] for start, stop in bounds)
+        return replace(
+            self, table=pl.concat((rows[: int((rows["time"] < time).sum())] for rows in series), rechunk=False)
         )
 
     def since(self, time: datetime) -> "Readings":

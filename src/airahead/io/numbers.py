@@ -1,5 +1,7 @@
 """Cells to numbers: decimal marks, thousands, compass points and the markers of a missing value."""
 
+from typing import cast
+
 import polars as pl
 
 from airahead.data.variables import VARIABLES
@@ -121,9 +123,11 @@ def missing_markers(variable: str) -> list[float]:
 
 def marked_missing(values: pl.Series, times: pl.Series, variable: str) -> pl.Series:
     """Which values are a logger's stand-in for no value."""
-    marked = (values <= max(_SHORT_MARKERS)) | (values >= min(_HIGH_MARKERS))
-    # Two comparisons cost far less than the look-up, which most columns do not need.
-    marked = (values.is_in(missing_markers(variable)) if marked.any() else marked).fill_null(False)
+    # The extremes cost far less than the look-up, which most columns do not need.
+    low, high = (cast(float, end or 0) for end in (values.min(), values.max()))
+    if max(_SHORT_MARKERS) < low and high < min(_HIGH_MARKERS):
+        return pl.Series([False]).new_from_index(0, len(values))
+    marked = values.is_in(missing_markers(variable)).fill_null(False)
     if variable not in VARIABLES and marked.any():
         # A signal strength can really be -99, but then it has been near there before.
         near = times.filter(values.is_between(-300, -50) & ~marked)

@@ -66,7 +66,8 @@ class ValueReader:
 
     def _wide(self, keys: pl.DataFrame) -> Iterator[Values]:
         measured = [replace(c, cells=unpacked(c.cells)) for c in self.layout.all("measured", "value")]
-        self._grouping = grouping = Grouping(keys["station"]) if "station" in keys.columns else None
+        is_mixed = "station" in keys.columns and keys["station"].n_unique() > 1
+        self._grouping = grouping = Grouping(keys["station"]) if is_mixed else None
         in_order = grouping.of if grouping else pl.Series.clone
         keys = pl.DataFrame(list(map(in_order, keys))).with_row_index("row")
         by_name = {plain(column.name): column.cells for column in self.layout.columns}

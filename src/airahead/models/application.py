@@ -65,9 +65,9 @@ class Application:
         targets, leads = asked(model, readings, options)
         way_out = f"That is the step of {model.source}: give finer readings, or train a model on these."
         series = cadences(judged)
-        regular = without_coarse(readings, series, layout.step, targets, way_out)
-        coarse = set(too_coarse(series, layout.step).select("station", "variable").iter_rows())
         at = options.at or layout.at
+        regular = without_coarse(readings, series, layout.step, targets, at, way_out)
+        coarse = set(too_coarse(series, layout.step).select("station", "variable").iter_rows())
         if at and not set(at) & set(readings.stations):
             raise InputError(f"{model.source}: made for {listed(at)}, which {readings.source} lacks. Give --at.")
         # What a station that comes later is, its first readings must tell.

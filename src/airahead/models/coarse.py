@@ -17,7 +17,12 @@ TOO_SELDOM = "Not forecast, as they are measured less often than"
 
 
 def without_coarse(
-    readings: Readings, cadences: pl.DataFrame, step: timedelta, targets: Sequence[str], way_out: str
+    readings: Readings,
+    cadences: pl.DataFrame,
+    step: timedelta,
+    targets: Sequence[str],
+    at: Sequence[str] | None,
+    way_out: str,
 ) -> Readings:
     """Leave them out, since a daily mean is not its first hour's value; refuse if that leaves no target.
 
@@ -36,8 +41,12 @@ def without_coarse(
             f"{readings.source}: readings come every {pace}, too seldom for a step of "
             f"{format_duration(step)}. {way_out}"
         )
-    if readings.rooms and (coarse := coarse.filter(variable.is_in(targets))).is_empty():
-        return replace(readings, table=table)  # The rest still reach the rooms, as their outside.
+    if readings.rooms:
+        coarse = coarse.filter(variable.is_in(targets))  # The rest still reach the rooms, as their outside.
+    if at:
+        coarse = coarse.filter(pl.col("station").cast(pl.String).is_in(at))
+    if coarse.is_empty():
+        return replace(readings, table=table)
     names = listed([f"{station} {name}" for station, name in coarse.select("station", "variable").iter_rows()])
     note = f"{TOO_SELDOM} every {format_duration(step)}: {names}."
     return replace(readings, table=table, notes=(*readings.notes, note))

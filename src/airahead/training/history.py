@@ -59,7 +59,9 @@ class History:
         asked = series.filter(pl.col("station").is_in(options.at)) if options.at else series
         step = options.step or default_step(readings, asked, targets)
         leads = options.leads(step)
-        regular = without_coarse(replace(readings, notes=()), series, step, targets, "Give a longer --step, or none.")
+        regular = without_coarse(
+            replace(readings, notes=()), series, step, targets, options.at, "Give a longer --step, or none."
+        )
         notes = list(regular.notes)
 
         stamps = regular.stamps(targets, options.at)
