@@ -35,6 +35,7 @@ from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.service.assembly import assemble
 from airahead.service.clock import DrivenClock
 from airahead.service.config import checked_config
+from airahead.service.forecasting.cycle import TICK
 from airahead.service.process import run
 from airahead.service.store.readings import rows_of
 
@@ -96,7 +97,9 @@ def measure(assembly, network, cycles):
     print(f"First forecast, with the model's fit: {time.monotonic() - began:.1f} s")
 
     def settle():
-        service.schedule.run_due()
+        for _ in range(2):  # A job that had its turn during the cycle gets another.
+            service.clock.advance(TICK)
+            service.schedule.run_due()
         return time.monotonic()
 
     service.clock.advance(MINUTE)

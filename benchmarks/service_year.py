@@ -50,7 +50,9 @@ def serve(state, port, start, retraining, model, reports, broker_port, weather):
             while weather and issued <= clock.time:
                 assembly.service.weather.add(weather_run(issued, assembly.service.readings.stations))
                 issued += timedelta(hours=6)
-            assembly.service.schedule.run_due()
+            for _ in range(2):  # A job that had its turn during the cycle gets another.
+                assembly.service.schedule.run_due()
+                clock.advance(timedelta(seconds=1))
             print(flush=True)
         os.kill(os.getpid(), signal.SIGTERM)
 

@@ -36,14 +36,14 @@ def test_the_part_that_is_read_gives_the_forecast_of_the_whole(serve, monkeypatc
         return informed
 
     in_part = forecast("part")
-    monkeypatch.setattr(GroupWeather, "to_forecast", lambda self, now: self.store.read())
+    monkeypatch.setattr(GroupWeather, "to_forecast", lambda self, *_: self.store.read())
     assert in_part == forecast("whole")
 
 
 def test_a_room_reads_its_outsides_weather_alone_and_only_the_hours_that_it_needs(serve):
     add_runs(store := serve().service.weather, ["yard", "park", "harbour"], 40)
     weather = GroupWeather(store, ["room"], {"room": Station("room", outdoor_station="yard")}, 2 * DAY, 5 * MINUTE)
-    ahead, past = weather.to_forecast(NOW), weather.to_fit(NOW - 35 * DAY, NOW)
+    ahead, past = weather.to_forecast(NOW, NOW, ["wind_speed"]), weather.to_fit(NOW - 35 * DAY, NOW)
     assert set(ahead["station"]) == set(past["station"]) == {"yard"}
     assert ahead["time"].max() == NOW + 49 * HOUR
     assert (past["issued"].n_unique(), (past["time"] - past["issued"]).max()) == (11, 73 * HOUR)

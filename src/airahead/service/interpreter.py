@@ -5,11 +5,16 @@ import gc
 import os
 import platform
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _SWITCH_SECONDS = 0.0005
 """A thread that comes back from the network or the disk waits this long for a busy one, each time."""
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -3, -4, -8
+_LARGE_NETWORK = 100
+_one_at_a_time = threading.Lock()
 
 
 def tune_polars() -> None:
@@ -27,11 +32,19 @@ def tune_process() -> None:
             _GLIBC.mallopt(option, value)
 
 
-def reuse_large_blocks() -> None:
-    """Else a large network's cycle spends a third of its time being given fresh pages."""
-    if _GLIBC:
-        for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**30)):
-            _GLIBC.mallopt(option, value)
+@contextmanager
+def heavy_work(stations: int) -> Iterator[None]:
+    """A cycle, or an index's sample paths. Side by side they would end no sooner, and their memory would add up."""
+    with _one_at_a_time:
+        try:
+            yield
+        finally:
+            if stations <= _LARGE_NETWORK:
+                give_back()
+            elif _GLIBC:
+                # Else a large network's cycle spends a third of its time being given fresh pages.
+                for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**30)):
+                    _GLIBC.mallopt(option, value)
 
 
 def give_back() -> None:

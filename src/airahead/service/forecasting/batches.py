@@ -17,6 +17,7 @@ from airahead.indices import INDICES
 from airahead.indices.forecasts import IndexForecast
 from airahead.indices.outlook import Outlook, outlook_of
 from airahead.service.forecasting.groups import Group
+from airahead.service.interpreter import heavy_work
 
 _FEWEST_PATHS, _MOST_PATHS = 100, 500
 _STATION_PATHS, _LEAD_PATHS = 100_000, 300_000
@@ -29,7 +30,8 @@ class RatedForecast(IndexForecast):
     @cached_property
     def outlook(self) -> Outlook:
         paths = min(_STATION_PATHS // len(self.stations), _LEAD_PATHS // self.mean[0].size, _MOST_PATHS)
-        return outlook_of(self, self.index, hourly=True, paths=max(paths, _FEWEST_PATHS))
+        with heavy_work(len(self.stations)):
+            return outlook_of(self, self.index, hourly=True, paths=max(paths, _FEWEST_PATHS))
 
 
 @dataclass(frozen=True, eq=False)

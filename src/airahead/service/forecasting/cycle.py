@@ -27,14 +27,13 @@ from airahead.service.forecasting.groups import SPAN, Group, Survey
 from airahead.service.forecasting.lineup import Duty, Lineup, cause_of
 from airahead.service.forecasting.skill import LiveSkill
 from airahead.service.forecasting.weather import GroupWeather, with_weather_if_it_serves
-from airahead.service.interpreter import give_back, reuse_large_blocks
+from airahead.service.interpreter import heavy_work
 from airahead.service.store.database import Unwritable
 
 log = logging.getLogger(__name__)
 
 TICK = timedelta(seconds=1)
 _CLOCK_ERROR = MINUTE
-_LARGE_NETWORK = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +83,8 @@ class Cycle:
         if due or remodelled:
             self.is_busy = True
             try:
-                self._renew(due, remodelled, now)
+                with heavy_work(len(self._service.readings.stations)):
+                    self._renew(due, remodelled, now)
             finally:
                 self.is_busy = False
 
@@ -113,10 +113,6 @@ class Cycle:
             self._rest(due, before, now, timedelta(seconds=seconds))
             if renewed:
                 self._seconds.set(seconds)
-            if len(self.view.located) > _LARGE_NETWORK:
-                reuse_large_blocks()
-            else:
-                give_back()
 
     def _due(self, now: datetime) -> dict[str, datetime]:
         """The stations that have news, each with the time before which its readings lie in finished steps."""
@@ -180,12 +176,13 @@ class Cycle:
         drift, windows = self._drifts.get(duty.name), duty.windows
         longest = max(windows.values())
         # Spans count back from the newest reading of any station, which may be of another group.
-        behind = (store.newest or now) - max(map(self._service.readings.last_heard, duty.members))
+        heard = max(map(store.last_heard, duty.members))
+        behind = (store.newest or now) - heard
         wanted = max(lookback(model, drift), (RECENT_DAYS + 1) * DAY) + behind
         spans = {name: min(wanted - longest + window, max(longest + DAY, SPAN)) for name, window in windows.items()}
         readings = survey.readings(store, group, spans, now + _CLOCK_ERROR)
         runs = GroupWeather(self._service.weather, duty.members, readings.places, model.horizon, group.step)
-        weather = runs.to_forecast(now) if model.reads_weather else None
+        weather = runs.to_forecast(now, heard, model.layout.weather) if model.reads_weather else None
         work = partial(forecast_latest, model, readings, duty.options, drift=drift, now=now)
         forecast = with_weather_if_it_serves(work, weather)
         if (new := forecast.drift) and (drift is None or (drift.model, drift.stop) != (new.model, new.stop)):

@@ -11,10 +11,10 @@ from airahead.data.durations import DAY
 from airahead.data.stations import Station
 from airahead.errors import InputError
 from airahead.models.surroundings import nearest
-from airahead.service.store.weather import WeatherStore
+from airahead.service.store.weather import Reach, WeatherStore
 
 _Result = TypeVar("_Result")
-_OLDEST_RUN = 4 * DAY
+_OLDEST_RUN, _LAG = 4 * DAY, DAY
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,14 @@ class GroupWeather:
     horizon: timedelta
     step: timedelta
 
-    def to_forecast(self, now: datetime) -> pl.DataFrame | None:
-        since = now - _OLDEST_RUN
-        return self.store.read(since, self._sites(since), (now, self.horizon + 2 * self.step))
+    def to_forecast(self, now: datetime, heard: datetime, variables: Collection[str]) -> pl.DataFrame | None:
+        """`heard` is the newest reading's stamp. The origin may lag it, and then reads a later run's past hours."""
+        since, reach = now - _OLDEST_RUN, Reach(now, self.horizon + 2 * self.step, heard - _LAG)
+        return self.store.read(since, self._sites(since), variables, reach)
 
     def to_fit(self, since: datetime, until: datetime) -> pl.DataFrame | None:
-        return self.store.read(since, self._sites(since), (until, self.horizon + 2 * self.step), daily=True)
+        reach = Reach(until, self.horizon + 2 * self.step, until)
+        return self.store.read(since, self._sites(since), None, reach, daily=True)
 
     def _sites(self, since: datetime) -> set[str]:
         """Each member's, as a model chooses it. For one that has none, those that may be for any station."""

@@ -30,6 +30,13 @@ _LATER_RUNS = f"""
         GROUP BY issued / {_DAY}, station, variable)"""
 
 
+class Reach(NamedTuple):
+    last_origin: datetime
+    horizon: timedelta
+    whole_after: datetime
+    """Runs issued later keep the hours before their issue."""
+
+
 class _Run(NamedTuple):
     issued: int
     times: NDArray[np.int64]
@@ -66,13 +73,13 @@ class WeatherStore:
         self,
         since: datetime | None = None,
         stations: Collection[str] | None = None,
-        reach: tuple[datetime, timedelta] | None = None,
+        variables: Collection[str] | None = None,
+        reach: Reach | None = None,
         daily: bool = False,
     ) -> pl.DataFrame | None:
         """The runs issued since then, as `read_weather` gives them, if there are any.
 
-        `reach` is the last origin and the horizon: hours that no origin would read are left out. With `daily`, so are
-        all but each day's first run, and the hours before a run's issue.
+        With a `reach`, only the hours that some origin would read. With `daily`, only each day's first run.
         """
         runs = defaultdict[tuple[str, str], list[_Run]](list)
         with self._database.reading() as connection:
@@ -80,21 +87,21 @@ class WeatherStore:
                 "SELECT * FROM weather WHERE issued >= ? ORDER BY issued", (to_micros(since) if since else 0,)
             )
             for issued, station, variable, times, values in found:
-                if stations is None or station in stations:
+                if (stations is None or station in stations) and (variables is None or variable in variables):
                     own = runs[station, variable]
                     if not (daily and own and own[-1].issued // _DAY == issued // _DAY):
                         own.append(_Run(issued, _unpacked(times), np.frombuffer(values, "<f4")))
-        rows = [(*key, run) for key, own in runs.items() for run in (_needed(own, *reach, daily) if reach else own)]
+        rows = [(*key, run) for key, own in runs.items() for run in (_needed(own, reach) if reach else own)]
         if not rows:
             return None
-        names, variables, kept = zip(*rows, strict=True)
+        sites, names, kept = zip(*rows, strict=True)
         owner = pl.Series(np.arange(len(kept), dtype=np.uint32).repeat([len(run.times) for run in kept]))
         return pl.DataFrame(
             [
                 pl.Series("issued", [run.issued for run in kept]).cast(_INSTANT).gather(owner),
                 pl.Series("time", np.concatenate([run.times for run in kept])).cast(_INSTANT),
-                pl.Series("station", names).replace("", None).gather(owner),
-                pl.Series("variable", variables).gather(owner),
+                pl.Series("station", sites).replace("", None).gather(owner),
+                pl.Series("variable", names).gather(owner),
                 pl.Series("value", np.concatenate([run.values for run in kept], dtype=float)),
             ]
         )
@@ -107,14 +114,15 @@ class WeatherStore:
             connection.execute("REPLACE INTO settings VALUES ('weather_thinned', :until)", span)
 
 
-def _needed(runs: Sequence[_Run], last_origin: datetime, horizon: timedelta, only_ahead: bool) -> Iterator[_Run]:
+def _needed(runs: Sequence[_Run], reach: Reach) -> Iterator[_Run]:
     """A run serves until the next is issued, and beyond that for any hours that the next one lacks."""
+    last_origin, whole_after = to_micros(reach.last_origin), to_micros(reach.whole_after)
     for run, later in zip_longest(runs, runs[1:]):
         is_replaced = later is not None and later.times[-1] >= run.times[-1]
-        end = (later.issued if is_replaced else to_micros(last_origin)) + horizon // MICROSECOND
-        first, stop = run.times.searchsorted([run.issued if only_ahead else 0, end], "right")
-        # One more, as a row is held until the next.
-        yield _Run(run.issued, run.times[first : stop + 1], run.values[first : stop + 1])
+        end = (later.issued if is_replaced else last_origin) + reach.horizon // MICROSECOND
+        first, stop = run.times.searchsorted([0 if run.issued > whole_after else run.issued, end], "right")
+        part = slice(max(first - 1, 0), stop + 1)  # A row is held until the next.
+        yield _Run(run.issued, run.times[part], run.values[part])
 
 
 def _packed(times: NDArray[np.int64]) -> bytes:
