@@ -2,20 +2,23 @@
 
 import json
 import os
-import resource
+import re
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import polars as pl
 from accuracy import tasks
 
 import airahead
 
+SENSED = ("pm25", "pm10", "temperature", "humidity")
 SEARCH = {"vary": {"units": (8, 10, 12, 15, 18, 20)}, "settings": {"steps": 5000}, "targets": "pm25", "horizon": "1h"}
 
 
@@ -55,11 +58,13 @@ def regions(options):
 
 
 def units(options):
-    """Of one region, as a worker would have it."""
+    """Of one region of low-cost sensors, as a worker would have it."""
     readings = airahead.simulate_network(options.stations, options.days)
+    readings = replace(readings, table=readings.table.filter(pl.col("variable").is_in(SENSED)))
     start = readings.span[1] - timedelta(days=30)
     print(f"{readings.table.height:,} readings of {len(readings.variables)} variables")
     print(f"Their table: {readings.table.estimated_size() / readings.table.height:.0f} bytes a reading")
+    Path("/proc/self/clear_refs").write_text("5")  # The simulation's peak is not the fit's.
     began = time.process_time()
     model = airahead.train(readings, until=start, jobs=1)
     trained = time.process_time()
@@ -67,7 +72,8 @@ def units(options):
     forecasts = len(tested.origins) * options.stations
     print(f"Training: {trained - began:.0f} core-seconds")
     print(f"Backtest: {1000 * (time.process_time() - trained) / forecasts:.2f} core-ms a station and origin")
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
+    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    print(f"Peak memory: {peak / 1e6:.1f} GB")
     with TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model"))
         header = int.from_bytes(path.read_bytes()[:8], "little")

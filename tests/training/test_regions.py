@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from made_readings import frame
+from made_readings import frame, read, wave, where
 from polars.testing import assert_frame_equal
 from safetensors import safe_open
 
@@ -33,16 +33,12 @@ STATION, VARIABLE = pl.col("station"), pl.col("variable")
 def readings():
     """Enough stations that a region and its halo are not all of them."""
     whole = airahead.simulate_network(32, 24)
-    return having(whole, VARIABLE.is_in(["pm25", "no2", "temperature"]))
+    return where(whole, VARIABLE.is_in(["pm25", "no2", "temperature"]))
 
 
 @pytest.fixture(scope="module")
 def model(readings):
     return airahead.train(readings, "ridge", until=TEST_FROM, regions=4, **QUICK)
-
-
-def having(readings, condition):
-    return replace(readings, table=readings.table.filter(condition))
 
 
 def quantiles(readings, model, stations, **more):
@@ -82,7 +78,7 @@ def test_it_is_one_file_and_only_that_has_format_2(readings, model, tmp_path):
     assert "Trained in 4 regions of 8 stations." in model.notes
 
 
-def two_rooms():
+def two_stations():
     hours = np.arange(200)
     first = frame(pm25=20 + hours % 24 + hours % 7, temperature=hours % 11)
     second = frame(pm25=50 - hours % 24 + hours % 5)
@@ -93,7 +89,7 @@ def two_rooms():
 
 def test_a_file_of_format_2_still_gives_its_forecast():
     """Users' files must open in every later release: never make this file again."""
-    table = airahead.forecast(two_rooms(), FORMAT_2).table
+    table = airahead.forecast(two_stations(), FORMAT_2).table
     expected = json.loads(FORMAT_2.with_suffix(".json").read_text())
     np.testing.assert_allclose(table.select("mean", "q05", "q50", "q95"), expected, rtol=1e-4)
 
@@ -123,7 +119,7 @@ def test_cutting_one_models_backtest_changes_nothing(readings, monkeypatch):
 def test_another_region_stands_in_for_a_target_or_a_history_that_one_lacks(readings, model, named):
     first, second, _, last = (region.stations for region in model.graph.regions)
     early = pl.col("time") < readings.moment(TEST_FROM, "") - 10 * model.layout.step
-    uneven = having(readings, ~(early & ((STATION.is_in(first) & (VARIABLE == "pm25")) | STATION.is_in(last))))
+    uneven = where(readings, ~(early & ((STATION.is_in(first) & (VARIABLE == "pm25")) | STATION.is_in(last))))
     patched = airahead.train(uneven, "ridge", until=TEST_FROM, regions=4, **QUICK, **named)
     assert any("stands in" in note and "too little history" in note and last[0] in note for note in patched.notes)
     assert any("stands in for pm25" in note and first[0] in note for note in patched.notes)
@@ -148,15 +144,39 @@ def test_a_region_reads_its_own_columns_of_the_whole_networks_inputs(name):
         return Network(forecast := graph.with_weights(weights).tensors()["forecast"], forecast)
 
     first, _ = partition(readings.stations, readings.places, 2)
-    uneven = having(readings, VARIABLE.is_in(["pm25", "no2", "temperature", "humidity"]))
-    uneven = having(uneven, ~(STATION.is_in(first) & VARIABLE.is_in(["pm25", "temperature"])))
+    uneven = where(readings, VARIABLE.is_in(["pm25", "no2", "temperature", "humidity"]))
+    uneven = where(uneven, ~(STATION.is_in(first) & VARIABLE.is_in(["pm25", "temperature"])))
     recipe, options = Model(name, untrained, "numpy"), ModelOptions(horizon=timedelta(hours=2))
     whole = fit_regions(uneven, recipe, options, None, silent, IN_TURN, 2)
     alone = fit_regions(uneven, recipe, replace(options, at=first), None, silent, IN_TURN, 1)
     assert (alone.layout.targets, whole.layout.targets) == (("no2",), ("pm25", "no2"))
     given = {"test_from": alone.trained_until, "observed_weather": True, "targets": "no2", "at": first, "jobs": 1}
-    later = having(airahead.simulate_network(6, 14), VARIABLE.is_in(uneven.variables))
+    later = where(airahead.simulate_network(6, 14), VARIABLE.is_in(uneven.variables))
     np.testing.assert_allclose(*(airahead.backtest(later, one, **given).mean for one in (whole, alone)), rtol=1e-4)
+
+
+def test_a_regions_halo_has_its_rooms_outside_and_the_weather_that_it_lacks():
+    """Two towns 200 km apart, each with a monitor, a room, and a mast that measures no pollutant."""
+    frames, places, runs = [], [], []
+    for seed, (town, latitude) in enumerate({"south": 50, "north": 52}.items()):
+        outside, warmth = wave(400, seed=seed), wave(400, 31, seed=seed + 2)
+        frames += [
+            frame(station=f"{town} monitor", pm25=outside + warmth),
+            frame(station=f"{town} mast", temperature=warmth),
+            frame(station=f"{town} room", pm25=np.roll(outside, 1) / 2, co2=400 + 10 * wave(400, seed=seed + 4)),
+        ]
+        places += [
+            (f"{town} {kind}", latitude + rank / 50, 10.0) for rank, kind in enumerate(("monitor", "mast", "room"))
+        ]
+        run = frame(station=f"{town} mast", value=warmth).with_columns(variable=pl.lit("temperature"))
+        runs.append(run.with_columns(issued=pl.col("time").dt.truncate("1d") - pl.duration(hours=6)))
+    readings = read(*frames, stations=pl.DataFrame(places, ["station", "latitude", "longitude"], orient="row"))
+    given, south = {"weather": pl.concat(runs), "targets": "pm25", **QUICK}, ["south monitor", "south room"]
+    whole = airahead.train(readings, "ridge", regions=2, **given)
+    alone = airahead.train(readings, "ridge", at=south, **given)
+    assert {"outdoor:pm25", "temperature"} <= set(whole.layout.outside)
+    assert whole.layout.weather
+    assert_frame_equal(*(quantiles(readings, one, south, **given) for one in (whole, alone)), rel_tol=1e-4)
 
 
 def test_a_new_station_joins_the_region_around_it(readings, model):

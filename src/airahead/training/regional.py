@@ -53,12 +53,13 @@ def fit_regions(
         present = listed(readings.variables, 30)
         raise InputError(f"{readings.source}: no readings of {listed(unknown)}. Choose --inputs from {present}.")
     options = replace(options, step=options.step or default_step(readings, asked, targets))
-    informants, rows = informing(readings, series, targets, stations), _rows_by_station(readings.table)
+    informants, rows = informing(readings, series, targets, stations), _rows_by_station(readings)
+    sites = [] if weather is None else weather["station"].drop_nulls().unique().sort().to_list()
 
     tasks = {}
     for own in partition(stations, readings.places, count):
         members = sorted(set(own).union(*(informants[name] for name in own)))
-        forecasts = None if weather is None else _weather_for(own, members, weather, readings.places)
+        forecasts = None if weather is None else _weather_for(own, members, weather, sites, readings.places)
         named = members if forecasts is None else [*members, *forecasts["station"].drop_nulls().unique()]
         part = replace(
             readings,
@@ -66,6 +67,7 @@ def fit_regions(
             table=pl.concat((readings.table[rows[name]] for name in members), rechunk=False),
             places={name: readings.places[name] for name in named if name in readings.places},
             notes=(),
+            daily_means=None,
         )
         tasks[own] = partial(_attempt, part, model, _options_for(own, members, options, series, readings), forecasts)
     results = executor.map(tasks, "Training", progress)
@@ -94,9 +96,10 @@ def _attempt(
         return error
 
 
-def _rows_by_station(table: pl.DataFrame) -> dict[str, slice]:
-    runs = table["station"].rle().struct.unnest().select("value", "len", stop=pl.col("len").cum_sum())
-    return {name: slice(stop - length, stop) for name, length, stop in runs.iter_rows()}
+def _rows_by_station(readings: Readings) -> dict[str, slice]:
+    counts = readings.series.group_by("station", maintain_order=True).agg(pl.sum("readings"))
+    ends = counts.with_columns(stop=pl.col("readings").cum_sum())
+    return {name: slice(stop - count, stop) for name, count, stop in ends.iter_rows()}
 
 
 def _options_for(
@@ -107,10 +110,10 @@ def _options_for(
     step, station = options.step // MICROSECOND, pl.col("station")
     lengths = series.filter(station.is_in(own)).group_by("variable").agg((pl.col("gaps") * pl.col("usual")).max())
     steps = {name: length / step for name, length in lengths.iter_rows()}
-    enough = min(
-        steps_needed(options.leads(options.step)), max(steps.get(name, 0) for name in options.targets or steps)
-    )
-    targets = options.targets and tuple(name for name in options.targets if steps.get(name, 0) >= 0.9 * enough)
+    longest = max(steps.get(name, 0) for name in options.targets or steps)
+    # Where all are short, the fit itself knows best what its model needs.
+    enough = min(steps_needed(options.leads(options.step)), longest / 2)
+    targets = options.targets and tuple(name for name in options.targets if steps.get(name, 0) >= enough)
     has_rooms = not set(own).isdisjoint(whole.rooms)
     around = set(series.filter(station.is_in(members), ~station.is_in(whole.rooms))["variable"])
 
@@ -123,10 +126,10 @@ def _options_for(
 
 
 def _weather_for(
-    own: Names, members: Collection[str], weather: pl.DataFrame, places: Mapping[str, Station]
+    own: Names, members: Collection[str], weather: pl.DataFrame, named: list[str], places: Mapping[str, Station]
 ) -> pl.DataFrame | None:
     """Without the sites that are known to lie elsewhere."""
-    sites = [places[name] for name in weather["station"].drop_nulls().unique().sort() if name in places]
+    sites = [places[name] for name in named if name in places]
     closest = nearest([places[name] for name in own if name in places], sites)
     wanted = set(members).union(*(names[:1] for names in closest.values()))
     elsewhere = [site.name for site in sites if site.latitude is not None and site.name not in wanted]
