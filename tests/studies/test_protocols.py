@@ -27,7 +27,7 @@ def test_filling_closes_each_series_own_gaps_and_says_so(fill, values, label):
     assert filled.readings.table["value"].to_list() == values
     assert filled.readings.table.schema == MEASURED.readings.table.schema
     assert label in filled.leak
-    assert filled.digest != MEASURED.digest
+    assert filled.identity != MEASURED.identity
 
 
 def test_a_part_of_filled_data_keeps_the_label():

@@ -8,7 +8,8 @@ import pytest
 
 from airahead import InputError
 from airahead.models.catalogue import CATALOGUE, find_model
-from airahead.training.journal import Journal, digest
+from airahead.training.digests import digest
+from airahead.training.journal import Journal
 from airahead.training.search import METHODS, Search
 from airahead.training.space import Space, spell
 

@@ -24,8 +24,9 @@ from airahead.models.layout import Layout
 from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
 from airahead.progress import Progress
+from airahead.training.digests import digest
 from airahead.training.fitting import fit
-from airahead.training.journal import Journal, digest
+from airahead.training.journal import Journal
 from airahead.training.search import Search, Tried
 from airahead.training.space import Point, Space, spell
 

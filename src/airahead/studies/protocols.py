@@ -1,6 +1,5 @@
 """The papers' ways with gaps, which read the future or score values that nobody measured, and so carry a label."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
@@ -12,6 +11,7 @@ from airahead.data.gridding import grid
 from airahead.data.panel import Panel
 from airahead.data.readings import Readings
 from airahead.execution import Shared
+from airahead.training.digests import digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +21,10 @@ class Data(Shared):
     """A sentence on why scores on these readings are not those of a real forecast; empty if they are as measured."""
 
     @cached_property
-    def digest(self) -> str:
-        """Of all that a model could learn from, and not of where it was read."""
+    def identity(self) -> str:
+        """All that a model could learn from, and not where it was read."""
         readings = self.readings
-        digest = hashlib.sha256(repr((readings.table.schema, readings.timezone, readings.places)).encode())
-        for column in readings.table:
-            digest.update(np.ascontiguousarray(column.to_physical().to_numpy()).data)
-        return digest.hexdigest()
+        return repr((digest(readings.table), readings.table.schema, readings.timezone, readings.places))
 
     def before(self, time: str) -> "Data":
         return replace(self, readings=self.readings.before(self.readings.moment(time, "time")))

@@ -44,7 +44,7 @@ def load(path: Path) -> tuple[pl.DataFrame, dict[str, Any]] | None:
 
 def _plain(value: object) -> object:
     if isinstance(value, Data):
-        return value.digest
+        return value.identity
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, date | timedelta | range):

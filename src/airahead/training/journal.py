@@ -3,7 +3,6 @@
 Optuna's own journal would keep a killed run's lock and its half-written line, and knows only whole trials.
 """
 
-import hashlib
 import json
 import os
 import sys
@@ -11,9 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
-
-import numpy as np
-import polars as pl
 
 from airahead.data.wording import listed
 from airahead.errors import InputError
@@ -82,18 +78,6 @@ class Journal:
             raise InputError(
                 f"{self._file.name}: cannot be written ({error.strerror}). Free some space and run the search again."
             ) from error
-
-
-def digest(table: pl.DataFrame) -> str:
-    """Of a table's contents. Polars's own hashes change from version to version."""
-    summed = hashlib.sha256()
-    for column in table:
-        if not column.dtype.is_numeric() and not column.dtype.is_temporal():
-            names = column.unique().drop_nulls().cast(pl.String).sort().to_list()
-            summed.update(json.dumps(names).encode())
-            column = column.cast(pl.Enum(names)).to_physical().cast(pl.Int32).fill_null(-1)
-        summed.update(np.ascontiguousarray(column.to_physical().to_numpy()).data)
-    return summed.hexdigest()
 
 
 def _line(entry: object) -> bytes:
