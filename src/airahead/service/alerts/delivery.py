@@ -79,7 +79,9 @@ class Delivery:
         key = destination.key
         if episode.ended is None:
             return None if key in episode.told else key
-        is_owed = self._service.config.alerts.all_clear and key in episode.told and now - episode.ended < DAY
+        # The silence of a station that was removed ends too, and not because readings have resumed.
+        is_wanted = self._service.config.alerts.all_clear and self._service.readings.series(episode.station)
+        is_owed = is_wanted and key in episode.told and now - episode.ended < DAY
         return f"{key} end" if is_owed and f"{key} end" not in episode.told else None
 
 
