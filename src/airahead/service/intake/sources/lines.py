@@ -77,6 +77,6 @@ class _LineReader:
             return None
         delivery = Delivery(self._source, line, self._intake.now(), self._settings.station)
         if is_row(text):
-            delivery.message = self._header and self._header.message(text)
+            delivery.message = self._header.message(text) if self._header else None
             delivery.fault = None if delivery.message else _NO_HEADER
         return delivery
