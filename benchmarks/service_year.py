@@ -48,7 +48,7 @@ def serve(state, port, start, retraining, model, reports, broker_port, weather):
         for line in sys.stdin:
             clock.time = datetime.fromisoformat(line.strip())
             while weather and issued <= clock.time:
-                assembly.service.weather.add(weather_run(issued, assembly.service.readings.stations))
+                assembly.service.weather.add(weather_run(issued, set(assembly.service.readings.stations) - set(ROOMS)))
                 issued += timedelta(hours=6)
             for _ in range(2):  # A job that had its turn during the cycle gets another.
                 assembly.service.schedule.run_due()
@@ -61,7 +61,7 @@ def serve(state, port, start, retraining, model, reports, broker_port, weather):
 
 
 def weather_run(issued, stations):
-    """As large as a poll of Open-Meteo's. The values are made up."""
+    """As large as a poll of Open-Meteo's, which asks for no room without coordinates. The values are made up."""
     import polars as pl
 
     usual = {"temperature": 9, "humidity": 70, "dew_point": 4, "pressure": 1010, "wind_speed": 3}
@@ -69,7 +69,7 @@ def weather_run(issued, stations):
     times = pl.datetime_range(issued - timedelta(days=1), issued + timedelta(days=9), "1h", eager=True)
     return (
         pl.DataFrame({"issued": issued, "time": times})
-        .join(pl.DataFrame({"station": stations}, {"station": pl.String}), how="cross")
+        .join(pl.DataFrame({"station": sorted(stations)}, {"station": pl.String}), how="cross")
         .join(pl.DataFrame({"variable": list(usual), "value": list(map(float, usual.values()))}), how="cross")
     )
 

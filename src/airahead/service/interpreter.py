@@ -18,8 +18,8 @@ _one_at_a_time = threading.Lock()
 
 
 def tune_polars() -> None:
-    """Have its allocator give freed memory back at once. This works only before Polars is imported."""
-    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:0,muzzy_decay_ms:0"
+    """Have its allocator keep one pool, and give freed memory back at once. This works only before its import."""
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:0,muzzy_decay_ms:0,narenas:1"
 
 
 def tune_process() -> None:

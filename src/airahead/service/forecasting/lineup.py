@@ -142,6 +142,7 @@ class Lineup:
         held = self._held.get((group.name, "first"))
         if held and not _has_grown(extent, held):
             return held
+        give_back()
         try:
             model = fit_available(self._recipe, history(), None, members, self._settings.horizon, group.step)
         except InputError:

@@ -91,6 +91,7 @@ class Database:
         except Empty:
             connection = self._connect()
             connection.execute("PRAGMA query_only = ON")
+            connection.execute("PRAGMA cache_size = -256")  # kB: there may be many of these, and the system caches too.
         try:
             yield connection
         finally:
