@@ -79,6 +79,9 @@ class History:
         target_panel = panel.at(options.at)
 
         forecast = [name for name, has in zip(panel.stations, target_panel.any_measured(0, 2), strict=True) if has]
+        days, autocorrelation = len(target_panel.measured_steps()) / (DAY // step), lowest_autocorrelation(target_panel)
+        # A large network has no room for each series twice, here or once the cases are made.
+        del panel, target_panel
         outside = outside_steps(readings, series, step, forecast)
         left_out = set.intersection(*(set(member.leaves_out) for member in model.members))
         inputs = choose_inputs(measured_at(regular, forecast), outside, targets, left_out, options, readings.source)
@@ -107,19 +110,18 @@ class History:
             inputs,
             scales,
             statistics_of(own, targets),
-            days=len(target_panel.measured_steps()) / (DAY // step),
+            days=days,
             neighbours=neighbours if set(targets) <= set(inputs) else 0,
             weather=weather_scales,
             outside={name: outside[name] for name in inputs if name in outside},
-            autocorrelation=lowest_autocorrelation(target_panel),
+            autocorrelation=autocorrelation,
             at=options.at,
         )
         if unread := [name for name in targets if name not in inputs]:
             notes.append(f"The past of {listed(unread)} is not among the --inputs, so the model does not see it.")
         cases = Cases.of(panel, layout, surroundings, issued)._replace(hindsight=hindsight)
-        # The cases hold all of this again, and a large network has no room for it twice.
+        target_panel = replace(panel, values=cases.targets.swapaxes(0, 1), variables=targets).at(options.at)
         del panel, own
-        target_panel = replace(target_panel, values=cases.targets.swapaxes(0, 1)).at(options.at)
         if is_pretrained and not _is_tuned(model, layout):
             fitted = held = part(target_panel, cases, layout, np.ones(len(target_panel), bool))
         else:
