@@ -1,0 +1,1 @@
+"""Every command, Python function and HTTP route, timed as a user calls it."""

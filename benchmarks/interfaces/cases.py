@@ -1,0 +1,117 @@
+"""What is timed. Each case is one process, which starts in an empty folder beside its input's other cases."""
+
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+AIRAHEAD = str(Path(sys.executable).with_name("airahead"))
+MODEL = "../train/model.safetensors"
+CONFIG = "--config ../recent/airahead.toml --state"
+PEERS = ("LightGBM", "NHITS", "TSMixerx")
+
+_COMMANDS = {
+    "inspect": "inspect {data}",
+    "inspect-page": "inspect {data} -o page.html",
+    "convert": "convert {data} -o readings.parquet",
+    "aqi": "aqi {data} -o index.parquet",
+    "forecast-pretrained": "forecast {data} --model pretrained -o forecast.csv",
+    "train": "train {data} --until {test_from} -o model.safetensors",
+    "forecast": f"forecast {{data}} --model {MODEL} -o forecast.csv",
+    "forecast-page": f"forecast {{data}} --model {MODEL} -o page.html",
+    "backtest": f"backtest {{data}} --model {MODEL} --test-from {{test_from}} --report page.html",
+    "tune": "tune {data} --model ridge --search grid -o model.safetensors",
+    "export-onnx": f"export {MODEL} -o model.onnx",
+    "export-tflite": f"export {MODEL} -o model.tflite",
+    "export-c": f"export {MODEL} -o model.c",
+    "bench": "bench ../export-onnx/model.onnx {data_options}",
+    "serve-import": f"serve import ../recent/readings.parquet {CONFIG} state",
+    "serve-export": f"serve export -o readings.parquet {CONFIG} ../serve-import/state",
+    "serve-backup": f"serve backup -o copy.sqlite {CONFIG} ../serve-import/state",
+    "serve-link": f"serve link {CONFIG} ../serve-import/state",
+}
+_FUNCTIONS = {
+    "read": "read({data})",
+    "inspect": "inspect({data})",
+    "aqi": "aqi({data})",
+    "train": "train({data}, until={test_from!r})",
+    "load": f"load({MODEL!r})",
+    "forecast": f"write(airahead.forecast({{data}}, model={MODEL!r}), 'forecast.csv')",
+    "backtest": f"backtest({{data}}, model={MODEL!r}, test_from={{test_from!r}}).scores()",
+    "tune": "tune({data}, model='ridge', search='grid')",
+    "export": f"export({MODEL!r}, 'model.onnx')",
+    "bench": "bench('../export-onnx/model.onnx', {data})",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    command: list[str]
+
+    @property
+    def needs(self):
+        """The cases whose files it reads."""
+        return [part.split("/")[0] for word in self.command for part in word.split("../")[1:]]
+
+
+def general(data):
+    """Those that take no readings."""
+    commands = {
+        "help": "--help",
+        "forecast-help": "forecast --help",
+        "models": "models",
+        "demo": "demo",
+        "reproduce": f"reproduce wardana --data {shlex.quote(str(data))} --budget quick -o study",
+    }
+    programs = {
+        "import-typer": "import typer, rich",
+        "import-polars": "import polars, numpy",
+        "python-simulate": "import airahead; airahead.simulate_network(); airahead.simulate_room()",
+        "python-reproduce": f"import airahead; airahead.reproduce('wardana', {str(data)!r}, 'study', budget='quick')",
+    }
+    return {name: _command(text) for name, text in commands.items()} | {
+        name: Case([sys.executable, "-c", text]) for name, text in programs.items()
+    }
+
+
+def on(given):
+    """Those that each input gets."""
+    paths = [str(path) for path in given.paths]
+    options = [word for name, value in given.options.items() for word in (f"--{name}", value)]
+    words = {"data": shlex.join(paths + options), "test_from": given.test_from}
+    words["data_options"] = shlex.join([word for path in paths for word in ("--data", path)] + options)
+    arguments = {"data": f"{paths!r}, **{given.options!r}", "test_from": given.test_from}
+    pages = {"inspect": "inspect-page", "forecast": "forecast-page", "backtest": "backtest"}
+    return {
+        **{name: _command(text.format(**words)) for name, text in _COMMANDS.items()},
+        **{
+            f"python-{name}": Case([sys.executable, "-c", f"import airahead; airahead.{text.format(**arguments)}"])
+            for name, text in _FUNCTIONS.items()
+        },
+        **{f"chromium-{name}": _module("pages", f"../{case}/page.html") for name, case in pages.items()},
+        "recent": _module("recent", "../convert/readings.parquet", *options),
+        "http": _module("routes", "../recent/airahead.toml", "../serve-import/state"),
+    }
+
+
+def races(data, peers_python):
+    """On Beijing, from the raw files to one forecast: with training, and from a saved model."""
+
+    def peer(*words):
+        return _module("peers", str(data), *words, python=peers_python)
+
+    return {
+        "first-auto": _module("racing", str(data)),
+        **{f"first-{name}": peer(name) for name in PEERS},
+        "saved-auto": _module("racing", str(data), "../first-auto/model.safetensors"),
+        "saved-NHITS": peer("NHITS", "../first-NHITS/model"),
+        "saved-Chronos-2": peer("Chronos-2"),
+    }
+
+
+def _command(text):
+    return Case([AIRAHEAD, *shlex.split(text)])
+
+
+def _module(name, *words, python=sys.executable):
+    return Case([str(python), "-m", f"interfaces.{name}", *words])
