@@ -17,9 +17,8 @@ from airahead.models.catalogue import find_model
 from airahead.models.options import ModelOptions
 from airahead.models.preparation import Prepared
 from airahead.training.compiled import Trainer
-from airahead.training.descent import draw_picks
+from airahead.training.feeding import Feed
 from airahead.training.history import History
-from airahead.training.perturbing import Perturbation
 
 EPOCH_CASES, ROUND, TURNS = 26_784, 50, 3
 ONE_HOUR = {"targets": ("pm25",), "horizon": np.timedelta64(1, "h").item()}
@@ -35,13 +34,13 @@ MODELS = {  # With the rounds of 50 batches that one turn takes.
 def ours(model, history, rounds):
     network, layout, schedule = model.build(history.layout), history.layout, model.schedule
     graph, random = Graph.of(forecast=network.forecast, loss=network.loss), np.random.default_rng(0)
-    picks = draw_picks(history.fitted, layout, schedule, ROUND, random)
-    trainer = Trainer(graph, Perturbation.of(layout), schedule, history.fitted.cases, history.held.cases, next(picks))
+    feed = Feed(graph, layout, schedule)
+    fed, trainer = feed.rounds(history.fitted, ROUND, random), Trainer(feed.learner, schedule)
     start = trainer.start([graph.starting_weights(random, schedule.start)])
 
     def turn():
         state = start
-        for batches in islice(picks, rounds):
+        for batches in islice(fed, rounds):
             state = trainer.train(state, batches)
 
     return turn, graph.parameters

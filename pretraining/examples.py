@@ -14,7 +14,7 @@ from airahead.models.portrait import Portrait
 from airahead.models.pretrained import Start
 from airahead.training.compiled import COMPILER_OPTIONS, backend
 from airahead.training.history import History
-from airahead.training.perturbing import Perturbation
+from airahead.training.perturbing import forecast_weather
 
 PORTRAIT = [field.name for field in fields(Portrait)]
 LEADS = 8
@@ -44,7 +44,7 @@ def examples(readings, options, rows, random):
     while count < rows:
         chosen = random.integers(len(origins), size=_BATCH)
         batch = cases.gather(graph.inputs, origins[chosen], stations[chosen])
-        batch = _degraded(Perturbation.of(layout).forecast_weather(batch, random), layout, random)
+        batch = _degraded(forecast_weather(layout, batch, random), layout, random)
         # One lead from each of several stretches, the near ones more finely.
         leads = (((np.arange(LEADS) + random.random(LEADS)) / LEADS) ** 1.4 * layout.leads).astype(np.int32)
         parts.append(_rows(jax.device_get(evaluate(batch, leads, constants))))

@@ -1,7 +1,7 @@
 """Cases: a history from which any station's inputs at any origin are gathered by index."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,7 @@ Batch = dict[str, Array]
 
 
 class Cases(NamedTuple):
-    """Series are `[station, time, variable]`, so that a window lies in one piece. A tuple, so that JAX takes it."""
+    """Series are `[station, time, variable]`, so that a window lies in one piece."""
 
     window: Array
     neighbours: Array
@@ -49,26 +49,26 @@ class Cases(NamedTuple):
         observed = np.ones((1, len(panel), 1), np.float32)
         return cls(window, neighbours, targets, peers, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
 
-    def gather(self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array, xp: Any = np) -> Batch:
+    def gather(self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array) -> Batch:
         """The inputs of these shapes. Only `observed`, the clock and the weather lie after an origin."""
         batch: Batch = {}
 
         def add(name: str, series: Array, rows: Array, first: Array, length: int) -> None:
-            steps = first[:, None] + xp.arange(length)
+            steps = first[:, None] + np.arange(length)
             if self.editions is not None and name in ("window", "neighbours", "peers"):
                 steps = self.editions.rows(steps, steps[:, -1:])
             inside = (steps >= 0) & (steps < series.shape[1]) & (rows >= 0)[:, None]
-            flat = xp.where(inside, rows[:, None] * series.shape[1] + steps, 0)
-            values = xp.take(series.reshape(-1, series.shape[2]), flat, axis=0, mode="clip")
-            measured = inside[..., None] & ~xp.isnan(values)
-            batch[name], batch[f"{name}_mask"] = xp.where(measured, values, 0), measured.astype(np.float32)
+            flat = np.where(inside, rows[:, None] * series.shape[1] + steps, 0)
+            values = np.take(series.reshape(-1, series.shape[2]), flat, axis=0, mode="clip")
+            measured = inside[..., None] & ~np.isnan(values)
+            batch[name], batch[f"{name}_mask"] = np.where(measured, values, 0), measured.astype(np.float32)
 
         for name in ("window", "neighbours"):
             if name in shapes:
                 add(name, getattr(self, name), stations, origins + 1 - shapes[name][0], shapes[name][0])
         if "peers" in shapes:
             rows, (steps, width) = self.peers[stations], shapes["peers"]
-            add("peers", self.targets, rows.ravel(), xp.repeat(origins + 1 - steps, rows.shape[1]), steps)
+            add("peers", self.targets, rows.ravel(), np.repeat(origins + 1 - steps, rows.shape[1]), steps)
             for name in ("peers", "peers_mask"):
                 batch[name] = batch[name].reshape(*rows.shape, steps, -1).swapaxes(1, 2).reshape(-1, steps, width)
         if "observed" in shapes:
@@ -77,9 +77,9 @@ class Cases(NamedTuple):
             add("observed", self.targets, stations, origins + 1, shapes["observed"][0])
             batch |= {name: batch[name] * allowed for name in ("observed", "observed_mask")}
         if "clock" in shapes:
-            batch["clock"] = self.clock[origins[:, None] + 1 + xp.arange(shapes["clock"][0])]
+            batch["clock"] = self.clock[origins[:, None] + 1 + np.arange(shapes["clock"][0])]
         if "weather" in shapes:
-            batch["weather"] = batch["weather_mask"] = xp.zeros((len(origins), *shapes["weather"]), np.float32)
+            batch["weather"] = batch["weather_mask"] = np.zeros((len(origins), *shapes["weather"]), np.float32)
             for name, runs in (("weather", self.weather), ("hindsight", self.hindsight)):
                 if runs is not None:
                     rows = runs.rows[runs.run[origins], stations]

@@ -13,24 +13,14 @@ import optax
 
 from airahead.graph.backends import Array, Backend, Random, Step
 from airahead.graph.graphs import Graph, Weights
-from airahead.models.cases import Cases
 from airahead.models.schedule import Schedule
 from airahead.threads import cores
-from airahead.training.perturbing import Perturbation
+from airahead.training.feeding import Batches
 
 _WARM_UP_STEPS = 50
 _SHARD_MULTIPLICATIONS = 100_000_000
 # Operations this small lose more by being handed to other threads than they gain.
 COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner", "xla_cpu_prefer_vector_width": 512}
-
-
-class Picks(NamedTuple):
-    """Batches, along each array's first axis."""
-
-    origins: Array
-    stations: Array
-    leads: Array
-    key: Array
 
 
 class State(NamedTuple):
@@ -46,7 +36,6 @@ class _Numbers(NamedTuple):
     """What may change from one training to the next without compiling again."""
 
     constants: Weights
-    cases: Cases
     rate: float
     rate_decay: float
     weight_decay: float
@@ -59,22 +48,18 @@ class _Structure:
 
     nodes: str
     graph: Graph = field(compare=False)
-    perturbation: Perturbation
-    withhold: bool
     optimiser: str
 
 
 class Trainer:
-    def __init__(
-        self, graph: Graph, perturbation: Perturbation, schedule: Schedule, fitted: Cases, held: Cases, checked: Picks
-    ) -> None:
-        self._graph, self._checked = graph, checked
-        structure = _Structure(repr(graph.nodes), graph, perturbation, schedule.withhold, schedule.optimiser)
+    def __init__(self, graph: Graph, schedule: Schedule) -> None:
+        """`graph` is a Feed's learner."""
+        self._graph = graph
+        structure = _Structure(repr(graph.nodes), graph, schedule.optimiser)
         self._programs, self._shards = _programs(structure), _shard_count(graph, schedule)
         constants = {position: array for position, array in graph.arrays.items() if position not in graph.weights}
         rates = schedule.rate, schedule.rate_decay, schedule.weight_decay, schedule.averaging
-        self._fitted: _Numbers = jax.device_put(_Numbers(constants, fitted, *rates))
-        self._held = self._fitted._replace(cases=self._fitted.cases._replace(observed=jax.device_put(held.observed)))
+        self._numbers: _Numbers = jax.device_put(_Numbers(constants, *rates))
 
     def start(self, members: list[Weights]) -> State:
         weights = np.stack([np.concatenate([array.ravel() for array in member.values()]) for member in members])
@@ -84,25 +69,28 @@ class Trainer:
         state: State = jax.device_put(State(weights, weights, moments, np.zeros(len(members), np.float32)))
         return state
 
-    def train(self, state: State, picks: Picks) -> State:
+    def train(self, state: State, batches: Batches) -> State:
         if self._shards == 1:
-            state = self._programs.train(state, self._fitted, picks)
+            state = self._programs.train(state, self._numbers, batches)
         else:
             with ThreadPoolExecutor(min(self._shards, cores())) as pool:
-                for origins, stations, leads, key in zip(*picks, strict=True):
-                    parts = zip(*(np.split(cases, self._shards) for cases in (origins, stations)), strict=True)
-                    shards = [Picks(o, s, leads, key ^ np.int32(number)) for number, (o, s) in enumerate(parts)]
+                for rank, (leads, key) in enumerate(zip(batches.leads, batches.key, strict=True)):
+                    parts = {name: np.split(array[rank], self._shards) for name, array in batches.inputs.items()}
+                    shards = [
+                        Batches({name: part[number] for name, part in parts.items()}, leads, key ^ np.int32(number))
+                        for number in range(self._shards)
+                    ]
                     gradients = list(pool.map(partial(self._gradient, state), shards))
-                    state = self._programs.update(state, self._fitted, gradients)
+                    state = self._programs.update(state, self._numbers, gradients)
         state.count.block_until_ready()  # Or progress would run ahead of the work.
         return state
 
-    def _gradient(self, state: State, shard: Picks) -> Array:
-        return self._programs.gradient(state, self._fitted, shard).block_until_ready()
+    def _gradient(self, state: State, shard: Batches) -> Array:
+        return self._programs.gradient(state, self._numbers, shard).block_until_ready()
 
-    def check(self, state: State) -> np.typing.NDArray[np.float32]:
+    def check(self, state: State, held: Batches) -> np.typing.NDArray[np.float32]:
         """Each member's held-back loss."""
-        return np.array(self._programs.check(state, self._held, self._checked))
+        return np.array(self._programs.check(state, self._numbers, held))
 
     def weights(self, state: State) -> list[Weights]:
         return [_unflattened(self._graph, row, np) for row in np.asarray(state.average)]
@@ -128,18 +116,15 @@ class _Programs:
             for function in (self._train, self._check, self._gradient, self._update)
         )
 
-    def _loss(self, weights: Array, numbers: _Numbers, pick: Picks, training: bool) -> Array:
-        graph, perturbation = self._structure.graph, self._structure.perturbation
-        random = _Keys(jax.random.key(pick.key, impl="unsafe_rbg"))  # Compiles far sooner than the default.
-        batch = numbers.cases.gather(graph.inputs, pick.origins, pick.stations, jnp)
-        batch = perturbation.forecast_weather(batch, random, jnp)
-        if self._structure.withhold:
-            batch = perturbation.withhold(batch, random)
-        running = backend(random if training else None, pick.leads, batch_statistics=True)
-        return graph.evaluate(batch, running, numbers.constants | _unflattened(graph, weights, jnp))["loss"].mean()
+    def _loss(self, weights: Array, numbers: _Numbers, batch: Batches, training: bool) -> Array:
+        graph = self._structure.graph
+        random = _Keys(jax.random.key(batch.key, impl="unsafe_rbg"))  # Compiles far sooner than the default.
+        running = backend(random if training else None, batch.leads, batch_statistics=True)
+        arrays = numbers.constants | _unflattened(graph, weights, jnp)
+        return graph.evaluate(batch.inputs, running, arrays)["loss"].mean()
 
-    def _gradient(self, state: State, numbers: _Numbers, pick: Picks) -> Array:
-        return jax.grad(self._loss)(state.weights, numbers, pick, True)
+    def _gradient(self, state: State, numbers: _Numbers, batch: Batches) -> Array:
+        return jax.grad(self._loss)(state.weights, numbers, batch, True)
 
     def _update(self, state: State, numbers: _Numbers, gradients: list[Array]) -> State:
         gradient = jnp.stack(gradients).mean(axis=0).reshape(-1)
@@ -151,14 +136,14 @@ class _Programs:
         share = jnp.maximum(1 - numbers.averaging, 4 / (count + 3))
         return State(weights, optax.incremental_update(weights, state.average, share), moments, count)
 
-    def _train(self, state: State, numbers: _Numbers, picks: Picks) -> State:
-        def step(state: State, pick: Picks) -> tuple[State, None]:
-            return self._update(state, numbers, [self._gradient(state, numbers, pick)]), None
+    def _train(self, state: State, numbers: _Numbers, batches: Batches) -> State:
+        def step(state: State, batch: Batches) -> tuple[State, None]:
+            return self._update(state, numbers, [self._gradient(state, numbers, batch)]), None
 
-        return jax.lax.scan(step, state, picks)[0]
+        return jax.lax.scan(step, state, batches)[0]
 
-    def _check(self, state: State, numbers: _Numbers, picks: Picks) -> Array:
-        return jax.lax.map(lambda pick: self._loss(state.average, numbers, pick, False), picks).mean()
+    def _check(self, state: State, numbers: _Numbers, batches: Batches) -> Array:
+        return jax.lax.map(lambda batch: self._loss(state.average, numbers, batch, False), batches).mean()
 
 
 # Kept, since searches, ensembles and reproductions train one structure many times.
@@ -178,11 +163,11 @@ def _shard_count(graph: Graph, schedule: Schedule) -> int:
 
 
 def _for_each_member(function: Callable[[State, _Numbers, Any], Any]) -> Callable[..., Any]:
-    def mapped(team: State, numbers: _Numbers, picks: Any) -> Any:
+    def mapped(team: State, numbers: _Numbers, batches: Any) -> Any:
         if len(team.count) > 1:
-            return jax.vmap(function, (0, None, None))(team, numbers, picks)
+            return jax.vmap(function, (0, None, None))(team, numbers, batches)
         # Plain matrix products are faster than batches of one.
-        return jax.tree.map(lambda x: x[None], function(jax.tree.map(lambda x: x[0], team), numbers, picks))
+        return jax.tree.map(lambda x: x[None], function(jax.tree.map(lambda x: x[0], team), numbers, batches))
 
     return mapped
 

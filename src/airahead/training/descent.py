@@ -1,6 +1,6 @@
 """Gradient descent on a graph's `loss`: the batches, the members, and when to stop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -12,12 +12,11 @@ from airahead.models.layout import Layout
 from airahead.models.schedule import Schedule
 from airahead.progress import Progress
 from airahead.threads import cores
-from airahead.training.compiled import Picks, Trainer
-from airahead.training.perturbing import Perturbation
+from airahead.training.compiled import Trainer
+from airahead.training.feeding import Feed
 from airahead.training.split import Part
 
 _ROUND_STEPS = 50
-_TRAINED_LEADS = 8
 _CHECKED_CASES = (1024, 8192)
 _STATISTICS_CASES = 1024
 # Members of a team see the same batches, so gathering and features, most of the work, are done once for them.
@@ -45,10 +44,9 @@ def descend(
     rounds_a_check = _rounds(schedule.check or (epoch if schedule.epochs else steps / 40))
     # Checking costs about a tenth of the training, within limits.
     checked_cases = np.clip(rounds_a_check * _ROUND_STEPS * schedule.batch / 3, *_CHECKED_CASES)
-    checked = next(
-        draw_picks(held, layout, schedule, -int(-checked_cases // schedule.batch), np.random.default_rng(seed))
-    )
-    trainer = Trainer(graph, Perturbation.of(layout), schedule, fitted.cases, held.cases, checked)
+    feed = Feed(graph, layout, schedule)
+    checked = next(feed.rounds(held, -int(-checked_cases // schedule.batch), np.random.default_rng(seed)))
+    trainer = Trainer(feed.learner, schedule)
     size = _TEAM if schedule.members > _TEAM and schedule.members % _TEAM == 0 else 1
     done = [0] * (schedule.members // size)
     stop = Event()
@@ -60,15 +58,15 @@ def descend(
             [*resumed, *(graph.starting_weights(random, schedule.start) for _ in range(size - len(resumed)))]
         )
         best, best_round = trainer.weights(state), 0
-        lowest = trainer.check(state) if schedule.patience else np.zeros(size, np.float32)
-        for picks in draw_picks(fitted, layout, schedule, _ROUND_STEPS, random):
-            state = trainer.train(state, picks)
+        lowest = trainer.check(state, checked) if schedule.patience else np.zeros(size, np.float32)
+        for batches in feed.rounds(fitted, _ROUND_STEPS, random):
+            state = trainer.train(state, batches)
             done[number] += 1
             progress("Training", sum(done) / (rounds * len(done)))
             if not schedule.patience:
                 best = trainer.weights(state)
             elif done[number] % rounds_a_check == 0 or done[number] == rounds:
-                loss = trainer.check(state)
+                loss = trainer.check(state, checked)
                 if not best_round and not np.isfinite(loss).all():
                     raise Diverged(f"Training diverged within {done[number] * _ROUND_STEPS:,} updates")
                 for member in np.flatnonzero(loss < lowest):
@@ -90,24 +88,6 @@ def descend(
 
 def _rounds(steps: float) -> int:
     return max(1, round(steps / _ROUND_STEPS))
-
-
-def draw_picks(
-    part: Part, layout: Layout, schedule: Schedule, batches: int, random: np.random.Generator
-) -> Iterator[Picks]:
-    """So many batches at a time, from one shuffled pass over the cases after another."""
-    wanted, order = batches * schedule.batch, np.empty(0, np.int64)
-    count = min(layout.leads, _TRAINED_LEADS)
-    while True:
-        while len(order) < wanted:
-            order = np.append(order, random.permutation(len(part.origins)))
-        chosen, order = order[:wanted].reshape(batches, -1), order[wanted:]
-        # One lead from each of several stretches, the near ones more finely.
-        leads = ((np.arange(count) + random.random((batches, count))) / count) ** 1.3 * layout.leads
-        if count == layout.leads:
-            leads = np.tile(np.arange(count), (batches, 1))
-        keys = random.integers(2**31, size=batches)
-        yield Picks(*(array.astype(np.int32) for array in (part.origins[chosen], part.stations[chosen], leads, keys)))
 
 
 def _settled(graph: Graph, fitted: Part, random: np.random.Generator) -> Graph:

@@ -1,14 +1,10 @@
 """Making training cases as imperfect as live ones: uncertain weather, lost inputs, young stations."""
 
-from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any
-
 import numpy as np
 
 from airahead.data.durations import DAY, HOUR
 from airahead.data.variables import OUTDOOR, describe
-from airahead.graph.backends import Array, Random
+from airahead.graph.backends import Array
 from airahead.models.cases import Batch
 from airahead.models.layout import Layout
 
@@ -27,65 +23,56 @@ _RELATIVE = ("wind_speed", "rain")
 _ERROR_LASTS = 9 * HOUR
 
 
-@dataclass(frozen=True)
-class Perturbation:
-    """The parts of a Layout that it needs; unlike a Layout, it is equal for two stations' models."""
-
-    step: timedelta
-    leads: int
-    targets: tuple[str, ...]
-    inputs: tuple[str, ...]
-    weather: tuple[str, ...]
-
-    @classmethod
-    def of(cls, layout: Layout) -> "Perturbation":
-        return cls(layout.step, layout.leads, layout.targets, layout.inputs, tuple(layout.weather))
-
-    def forecast_weather(self, batch: Batch, random: Random, xp: Any = np) -> Batch:
-        """Where no real forecast was issued, make one of the weather that came, with errors that grow with lead."""
-        if "hindsight" not in batch:
-            return batch
-        leads = np.arange(1, self.leads + 1, dtype=np.float32)[:, None]
-        first, growth = np.array([_WEATHER_ERRORS.get(name, (0, 0)) for name in self.weather], np.float32).T
-        place = leads * min(1, self.step / _ERROR_LASTS)
-        blend = (1 - np.abs(place - np.arange(place[-1, 0] + 1, dtype=np.float32))).clip(0)
-        blend /= np.linalg.norm(blend, axis=1, keepdims=True)
-        count = len(batch["hindsight"])
-        shocks = random.standard_normal((count, blend.shape[1], len(first))) * (0.5 + random.random((count, 1, 1)))
-        error = blend @ shocks.astype(np.float32) * (first + growth * leads * (self.step / DAY))
-        relative = np.isin(self.weather, _RELATIVE)
-        made_up = batch["hindsight"] * xp.exp(error * relative) + error * ~relative
-        issued = batch["weather_mask"].max(axis=(1, 2), keepdims=True) > 0
-        return batch | {
-            "weather": xp.where(issued, batch["weather"], made_up * batch["hindsight_mask"]),
-            "weather_mask": xp.where(issued, batch["weather_mask"], batch["hindsight_mask"]),
-        }
-
-    def withhold(self, batch: Batch, random: Random) -> Batch:
-        """Hide inputs as life does, so that one model serves with and without each."""
-        batch = dict(batch)
-        count = len(batch["observed"])
-
-        def chance(share: Any, variables: int = 1) -> Array:
-            return random.random((count, 1, variables)) < share
-
-        def steps_kept(steps: int, share: float) -> Array:
-            """Now and then, only the first so many of `steps`."""
-            return ~chance(share) | (np.arange(steps)[:, None] <= steps * random.random((count, 1, 1)) ** 2)
-
-        def keep(name: str, kept: Array) -> None:
-            for key in (name, f"{name}_mask"):
-                batch[key] = batch[key] * kept
-
-        if "weather" in batch:
-            keep("weather", ~chance(0.5) & ~chance(0.04, len(self.weather)) & steps_kept(self.leads, 0.1))
-        alone = chance(0.1)
-        for name in ("neighbours", "peers"):
-            if name in batch:
-                keep(name, ~alone)
-        if "window" in batch:
-            from_afar = np.array([describe(name).role == "weather" or name.startswith(OUTDOOR) for name in self.inputs])
-            spared = np.isin(self.inputs, self.targets)
-            lost = (chance(0.03, len(self.inputs)) | chance(0.05) & from_afar) & ~spared
-            keep("window", ~lost & steps_kept(batch["window"].shape[1], 0.05)[:, ::-1])
+def forecast_weather(
+    layout: Layout, batch: Batch, random: np.random.Generator, *, to_learn_from: bool = False
+) -> Batch:
+    """Where no real forecast was issued, make one of the weather that came, with errors that grow with lead."""
+    if "hindsight" not in batch:
         return batch
+    leads = np.arange(1, layout.leads + 1, dtype=np.float32)[:, None]
+    first, growth = np.array([_WEATHER_ERRORS.get(name, (0, 0)) for name in layout.weather], np.float32).T
+    place = leads * min(1, layout.step / _ERROR_LASTS)
+    blend = (1 - np.abs(place - np.arange(place[-1, 0] + 1, dtype=np.float32))).clip(0)
+    blend /= np.linalg.norm(blend, axis=1, keepdims=True)
+    count = len(batch["hindsight"])
+    # Some all but perfect forecasts teach what weather does, which serves poor forecasts better too.
+    shocks = random.standard_normal((count, blend.shape[1], len(first)))
+    shocks *= random.uniform(0 if to_learn_from else 0.5, 1.5, (count, 1, 1))
+    error = blend @ shocks.astype(np.float32) * (first + growth * leads * (layout.step / DAY))
+    relative = np.isin(list(layout.weather), _RELATIVE)
+    made_up = batch["hindsight"] * np.exp(error * relative) + error * ~relative
+    issued = batch["weather_mask"].max(axis=(1, 2), keepdims=True) > 0
+    return batch | {
+        "weather": np.where(issued, batch["weather"], made_up * batch["hindsight_mask"]),
+        "weather_mask": np.where(issued, batch["weather_mask"], batch["hindsight_mask"]),
+    }
+
+
+def withhold(layout: Layout, batch: Batch, random: np.random.Generator) -> Batch:
+    """Hide inputs as life does, so that one model serves with and without each."""
+    batch = dict(batch)
+    count = len(batch["observed"])
+
+    def chance(share: float, variables: int = 1) -> Array:
+        return random.random((count, 1, variables)) < share
+
+    def steps_kept(steps: int, share: float) -> Array:
+        """Now and then, only the first so many of `steps`."""
+        return ~chance(share) | (np.arange(steps)[:, None] <= steps * random.random((count, 1, 1)) ** 2)
+
+    def keep(name: str, kept: Array) -> None:
+        for key in (name, f"{name}_mask"):
+            batch[key] = batch[key] * kept
+
+    if "weather" in batch:
+        keep("weather", ~chance(0.5) & ~chance(0.04, len(layout.weather)) & steps_kept(layout.leads, 0.1))
+    alone = chance(0.1)
+    for name in ("neighbours", "peers"):
+        if name in batch:
+            keep(name, ~alone)
+    if "window" in batch:
+        from_afar = np.array([describe(name).role == "weather" or name.startswith(OUTDOOR) for name in layout.inputs])
+        spared = np.isin(layout.inputs, layout.targets)
+        lost = (chance(0.03, len(layout.inputs)) | chance(0.05) & from_afar) & ~spared
+        keep("window", ~lost & steps_kept(batch["window"].shape[1], 0.05)[:, ::-1])
+    return batch

@@ -18,7 +18,7 @@ from airahead.models.calibration import Draft, fit_stretch
 from airahead.models.cases import Batch
 from airahead.models.copula import fit_dependence
 from airahead.training.history import History
-from airahead.training.perturbing import Perturbation
+from airahead.training.perturbing import forecast_weather
 
 _MOST_CASES = 3000
 _MOST_VALUES, _MOST_VALUES_UNTRAINED = 1_500_000, 200_000
@@ -125,9 +125,8 @@ class Validation:
         graph, held = Graph.of(median=draft.median, offsets=draft.offsets), self._held
         if not with_weather:
             return run(graph, held.cases._replace(weather=None, hindsight=None), held.origins, held.stations)
-        perturbation = Perturbation.of(self._layout)
         return run(
-            graph, held.cases, held.origins, held.stations, lambda b: perturbation.forecast_weather(b, self._random)
+            graph, held.cases, held.origins, held.stations, lambda b: forecast_weather(self._layout, b, self._random)
         )
 
     def _mae(self, forecast: Floats) -> Floats:
