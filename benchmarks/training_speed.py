@@ -36,7 +36,7 @@ def ours(model, history, rounds):
     graph, random = Graph.of(forecast=network.forecast, loss=network.loss), np.random.default_rng(0)
     feed = Feed(graph, layout, schedule)
     fed, trainer = feed.rounds(history.fitted, ROUND, random), Trainer(feed.learner, schedule)
-    start = trainer.start([graph.starting_weights(random, schedule.start)])
+    start = trainer.start(graph.starting_weights(random, schedule.start))
 
     def turn():
         state = start

@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 from made_readings import frame, read, wave, where
 from polars.testing import assert_frame_equal
-from safetensors import safe_open
 
 import airahead
 from airahead import InputError
@@ -67,13 +66,8 @@ def test_a_region_with_its_halo_learns_what_it_would_from_the_whole_network(read
     assert len(set(region.stations).union(*map(model.surroundings.neighbours.get, region.stations))) < 32
 
 
-def test_it_is_one_file_and_only_that_has_format_2(readings, model, tmp_path):
-    formats = []
-    for one in (airahead.train(readings, "persistence", **QUICK), model):
-        one.save(path := tmp_path / "model.safetensors")
-        with safe_open(path, "numpy") as file:
-            formats.append(json.loads(file.metadata()["airahead"])["format"])
-    assert formats == [1, 2]
+def test_it_is_one_file(readings, model, tmp_path):
+    model.save(path := tmp_path / "model.safetensors")
     assert_frame_equal(*(airahead.forecast(readings, one).table for one in (model, path)), check_exact=True)
     assert "Trained in 4 regions of 8 stations." in model.notes
 

@@ -26,7 +26,7 @@ from airahead.models.forecaster import Forecaster
 from airahead.models.regions import RegionalGraph
 from airahead.progress import Progress
 
-_FROM_NEIGHBOURS = ("neighbours", "neighbours_mask", "peers", "peers_mask")
+_FROM_NEIGHBOURS = ("neighbours", "neighbours_mask", "peers", "peers_mask", "bearings")
 _NOTABLE_COST = 0.01
 
 

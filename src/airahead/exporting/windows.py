@@ -15,6 +15,7 @@ from airahead.models.series import training_scale
 Shapes = Mapping[str, tuple[int, ...]]
 
 _WAVES = 4
+_USUAL_KM = 15
 
 
 def columns(layout: Layout) -> dict[str, tuple[str, ...]]:
@@ -39,6 +40,8 @@ def plausible(layout: Layout, shapes: Shapes, size: int, random: np.random.Gener
         centre, spread = training_scale(layout.weather if name == "weather" else layout.scales, variables)
         values = from_roots(centre + spread * scores, [variable.removeprefix(OUTDOOR) for variable in variables])
         batch[name], batch[f"{name}_mask"] = values.astype(np.float32), np.ones(values.shape, np.float32)
+    if "bearings" in shapes:
+        batch["bearings"] = _USUAL_KM * random.standard_normal((size, *shapes["bearings"]), np.float32)
     if "clock" in shapes:
         hours = random.integers(0, 364 * 24, (size, 1)) + np.arange(shapes["clock"][0]) * (layout.step / HOUR)
         batch["clock"] = np.stack([hours % 24, hours // 24 % 7, hours // 24 % 365 + 1], axis=-1).astype(np.float32)

@@ -42,6 +42,9 @@ class Tensor:
     def __truediv__(self, other: "Operand") -> "Tensor":
         return apply("divide", self, other)
 
+    def __rtruediv__(self, other: "Operand") -> "Tensor":
+        return apply("divide", other, self)
+
     def __matmul__(self, other: "Operand") -> "Tensor":
         return apply("matmul", self, other)
 

@@ -25,6 +25,7 @@ class Cases(NamedTuple):
     targets: Array
     peers: Array
     """`[station, neighbour]`: rows of `targets`, or -1."""
+    bearings: Array
     observed: Array
     """`[1, time, 1]`: NaN at the steps whose targets a loss may not see."""
     clock: Array
@@ -46,8 +47,11 @@ class Cases(NamedTuple):
         clock = pl.DataFrame({"hour": hour, "weekday": local.weekday() - 1, "day": local.ordinal_day()})
         neighbours = surroundings.neighbourhood(targets, panel.stations)
         peers = surroundings.rows(panel.stations, layout.neighbours)
+        bearings = surroundings.bearings(panel.stations, layout.neighbours)
         observed = np.ones((1, len(panel), 1), np.float32)
-        return cls(window, neighbours, targets, peers, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather)
+        return cls(
+            window, neighbours, targets, peers, bearings, observed, clock.cast(pl.Float32).to_numpy(order="c"), weather
+        )
 
     def gather(self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array) -> Batch:
         """The inputs of these shapes. Only `observed`, the clock and the weather lie after an origin."""
@@ -71,6 +75,8 @@ class Cases(NamedTuple):
             add("peers", self.targets, rows.ravel(), np.repeat(origins + 1 - steps, rows.shape[1]), steps)
             for name in ("peers", "peers_mask"):
                 batch[name] = batch[name].reshape(*rows.shape, steps, -1).swapaxes(1, 2).reshape(-1, steps, width)
+        if "bearings" in shapes:
+            batch["bearings"] = self.bearings[stations, None]
         if "observed" in shapes:
             add("observed", self.observed, stations % len(self.observed), origins + 1, shapes["observed"][0])
             allowed = batch["observed_mask"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from airahead.data.durations import HOUR
 from airahead.data.panel import Floats
-from airahead.graph.tensors import Operand, Tensor, concat, constant
+from airahead.graph.tensors import Operand, Tensor, apply, concat, constant
 from airahead.models import series
 from airahead.models.layout import Layout, Scale
 from airahead.models.series import Series
@@ -16,6 +16,7 @@ MEMORY_HOURS = 12
 """About how long a departure from the daily cycle lasts."""
 LIMIT = 6.0
 """Features saturate at this many spreads, so that one wild reading cannot carry a forecast away."""
+_BLUR_DAYS = 20
 
 
 @dataclass(frozen=True)
@@ -89,11 +90,14 @@ class Past:
 
 
 def calendar(layout: Layout, clock: Tensor) -> Tensor:
-    """Waves of the day, and of the week once the training history holds enough of them.
-
-    There is none of the year: with a few years of history, it lets a network recall dates instead of learning.
-    """
+    """Waves of the day, and of the week once the training history holds enough of them."""
     return waves(clock, weekly=layout.days >= 42)
+
+
+def season(layout: Layout) -> Tensor:
+    """`[1, 2]`: a wave of the year. Training blurs the date, or a network would recall episodes instead of learning."""
+    day = series.clock(layout).select([0], -2).select([2])
+    return ((day + apply("noise", day * 0 + _BLUR_DAYS)) * (2 * np.pi / 365.25) + [0, np.pi / 2]).map("sin")
 
 
 def waves(clock: Tensor, *, weekly: bool) -> Tensor:
@@ -105,30 +109,15 @@ def waves(clock: Tensor, *, weekly: bool) -> Tensor:
     return (clock @ angles + np.tile([0, np.pi / 2], len(turns))).map("sin")
 
 
-def weather_ahead(layout: Layout, steps: int) -> Tensor:
-    """`[thinned lead, feature]` of the weather forecast.
-
-    The features are its level, its departure from the first lead and from the window's mean, and running means.
-    """
-    forecast, scales = series.with_wind_components(series.weather(layout).roots(), layout.weather)
-    before, _ = series.with_wind_components(series.window(layout, steps).only(tuple(layout.weather)).roots(), scales)
-    scale = series.training_scale(scales, forecast.variables)
-    scaled = forecast.scaled(*scale)
-    now = scaled.thin()
-    parts = [now.values, now.mask]
-    for base in (scaled.at([0]), before.mean().scaled(*scale)):
-        parts.append((now.values - base.values) * now.mask * base.mask * 2)
-    parts += [mean * now.mask for mean in running_means(scaled.values, layout)]
-    return concat(parts).clip(-4, 4)
-
-
 def importance(layout: Layout) -> Tensor:
     """`[thinned lead, 1]` weights for a loss. Errors grow with lead, and would otherwise drown out the first hours."""
     hours = np.arange(1, layout.leads + 1)[:, None] * (layout.step / HOUR)
     by_lead = (1 - np.exp(-hours / MEMORY_HOURS)) ** -0.5
     weights = constant(by_lead / by_lead.mean()).thin()
-    # Likewise for the smaller errors that a weather forecast brings.
-    return weights * (1 + series.weather(layout).thin().mask.max(-1)) if layout.weather else weights
+    if not layout.weather:
+        return weights
+    # Likewise for the smaller errors that a weather forecast brings, once it has had time to matter.
+    return weights * (1 + series.weather(layout).thin().mask.max(-1) * constant(1 - np.exp(-hours / 6)).thin())
 
 
 def running_means(values: Tensor, layout: Layout) -> list[Tensor]:

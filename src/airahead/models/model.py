@@ -86,6 +86,7 @@ class Model:
             steps=schedule.steps * factor,
             batch=schedule.batch * 2,
             weight_decay=schedule.weight_decay / factor,
+            averaging=1 - (1 - schedule.averaging) / factor,
         )
 
     @property

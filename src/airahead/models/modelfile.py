@@ -17,12 +17,7 @@ _KEY = "airahead"
 
 
 def write_model(path: Path, description: dict[str, Any], arrays: dict[str, Floats]) -> None:
-    # Only regions need format 2, so earlier releases still open every other file.
-    header = {
-        "format": 2 if "regions" in description else 1,
-        "checksum": _checksum(description, arrays),
-        "model": description,
-    }
+    header = {"format": FORMAT_VERSION, "checksum": _checksum(description, arrays), "model": description}
     with replacing(path) as scratch:
         scratch.write_bytes(save(arrays, {_KEY: json.dumps(header, separators=(",", ":"))}))
 

@@ -7,10 +7,11 @@ from airahead.graph import layers
 from airahead.graph.tensors import concat
 from airahead.models import series
 from airahead.models.backbone import Backbone, Extras, shipped_weights
-from airahead.models.features import Past, importance, weather_ahead
+from airahead.models.features import Past, importance
 from airahead.models.layout import Layout
 from airahead.models.networks import Network, quantile_loss
 from airahead.models.portrait import Portrait
+from airahead.models.weather_features import Outlook
 
 _DROPOUT = 0.2
 
@@ -33,7 +34,7 @@ class Start:
     def adaptable(self, layout: Layout) -> Network:
         """The same forecast, until training wakes the layers that read what only this history can teach."""
         past = Past.of(layout, layout.window())
-        weather = weather_ahead(layout, past.steps) if layout.weather else None
+        weather = Outlook.of(layout).by_lead if layout.weather else None
         return self._network(
             layout, past, Extras(layers.dropout(concat([past.summary, past.changes]), _DROPOUT), weather)
         )

@@ -116,6 +116,11 @@ def peers(layout: Layout, steps: int) -> Series:
     return Series.named("peers", steps, layout.targets * layout.neighbours)
 
 
+def bearings(layout: Layout) -> Tensor:
+    """`[1, neighbour × 2]`: how many kilometres east and north of the station each lies; 0 without coordinates."""
+    return placeholder("bearings", 1, 2 * layout.neighbours)
+
+
 def weather(layout: Layout) -> Series:
     """The weather forecast for each lead."""
     return Series.named("weather", layout.leads, tuple(layout.weather))

@@ -62,6 +62,19 @@ class Surroundings:
             row[: len(names)] = [position.get(name, -1) for name in names]
         return rows
 
+    def bearings(self, stations: tuple[str, ...], count: int) -> Floats:
+        """`[station, neighbour × 2]`: how many kilometres east and north each lies; 0 where that is not known."""
+        ranks = {name: rank for rank, name in enumerate(self.places)}
+        places = np.radians(np.array([(at.longitude, at.latitude) for at in self.places.values()], float))
+        ends = np.array([ranks.get(name, -1) for name in stations])[:, None].repeat(count + 1, axis=1)
+        for row, station in zip(ends, stations, strict=True):
+            names = self.neighbours.get(station, ())[:count]
+            row[1 : 1 + len(names)] = [ranks[name] for name in names]
+        here = places[ends[:, :1]]
+        offsets = (places[ends[:, 1:]] - here + np.pi) % (2 * np.pi) - np.pi
+        offsets[..., 0] *= np.cos(here[..., 1])
+        return np.nan_to_num(offsets * _EARTH_RADIUS_KM).astype(np.float32).reshape(len(stations), 2 * count)
+
     def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
         """`[station, time, variable]` to the mean of what each station's neighbours measured at each time."""
         means, rows = aligned(by_station.shape), self.rows(stations, NEIGHBOURS)

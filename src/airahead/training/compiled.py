@@ -1,6 +1,5 @@
 """The training loop as a JAX program, on whichever device JAX finds."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -24,7 +23,7 @@ COMPILER_OPTIONS = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner", "xla
 
 
 class State(NamedTuple):
-    """A row for each member of a team. All of a member's weights are one vector, which is updated in one pass."""
+    """All of a network's weights are one vector, which is updated in one pass."""
 
     weights: Array
     average: Array
@@ -61,12 +60,12 @@ class Trainer:
         rates = schedule.rate, schedule.rate_decay, schedule.weight_decay, schedule.averaging
         self._numbers: _Numbers = jax.device_put(_Numbers(constants, *rates))
 
-    def start(self, members: list[Weights]) -> State:
-        weights = np.stack([np.concatenate([array.ravel() for array in member.values()]) for member in members])
+    def start(self, member: Weights) -> State:
+        weights = np.concatenate([array.ravel() for array in member.values()])
         # In NumPy, since JAX would compile a program for each shape of zeros.
-        shapes = jax.eval_shape(jax.vmap(self._programs.optimiser.init), weights)
+        shapes = jax.eval_shape(self._programs.optimiser.init, weights)
         moments = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
-        state: State = jax.device_put(State(weights, weights, moments, np.zeros(len(members), np.float32)))
+        state: State = jax.device_put(State(weights, weights, moments, np.float32(0)))
         return state
 
     def train(self, state: State, batches: Batches) -> State:
@@ -88,12 +87,11 @@ class Trainer:
     def _gradient(self, state: State, shard: Batches) -> Array:
         return self._programs.gradient(state, self._numbers, shard).block_until_ready()
 
-    def check(self, state: State, held: Batches) -> np.typing.NDArray[np.float32]:
-        """Each member's held-back loss."""
-        return np.array(self._programs.check(state, self._numbers, held))
+    def check(self, state: State, held: Batches) -> float:
+        return float(self._programs.check(state, self._numbers, held))
 
-    def weights(self, state: State) -> list[Weights]:
-        return [_unflattened(self._graph, row, np) for row in np.asarray(state.average)]
+    def weights(self, state: State) -> Weights:
+        return _unflattened(self._graph, np.asarray(state.average), np)
 
 
 def backend(random: Random | None = None, leads: Array | None = None, *, batch_statistics: bool = False) -> Backend:
@@ -112,7 +110,7 @@ class _Programs:
         direction = optax.scale_by_adam(b2=0.99) if structure.optimiser == "adam" else optax.identity()
         self.optimiser = optax.chain(optax.clip_by_global_norm(1.0), direction)
         self.train, self.check, self.gradient, self.update = (
-            jax.jit(_for_each_member(function), compiler_options=COMPILER_OPTIONS)
+            jax.jit(function, compiler_options=COMPILER_OPTIONS)
             for function in (self._train, self._check, self._gradient, self._update)
         )
 
@@ -127,7 +125,7 @@ class _Programs:
         return jax.grad(self._loss)(state.weights, numbers, batch, True)
 
     def _update(self, state: State, numbers: _Numbers, gradients: list[Array]) -> State:
-        gradient = jnp.stack(gradients).mean(axis=0).reshape(-1)
+        gradient = jnp.stack(gradients).mean(axis=0)
         update, moments = self.optimiser.update(gradient, state.moments)
         count = state.count + 1
         rate = numbers.rate * jnp.minimum(count / _WARM_UP_STEPS, 1) / (1 + numbers.rate_decay * state.count)
@@ -160,16 +158,6 @@ def _shard_count(graph: Graph, schedule: Schedule) -> int:
         return 1
     shards = graph.multiplications * schedule.batch // _SHARD_MULTIPLICATIONS
     return max(count for count in (1, 2, 4) if count == 1 or (count <= shards and schedule.batch % (16 * count) == 0))
-
-
-def _for_each_member(function: Callable[[State, _Numbers, Any], Any]) -> Callable[..., Any]:
-    def mapped(team: State, numbers: _Numbers, batches: Any) -> Any:
-        if len(team.count) > 1:
-            return jax.vmap(function, (0, None, None))(team, numbers, batches)
-        # Plain matrix products are faster than batches of one.
-        return jax.tree.map(lambda x: x[None], function(jax.tree.map(lambda x: x[0], team), numbers, batches))
-
-    return mapped
 
 
 def _unflattened(graph: Graph, vector: Array, xp: Any) -> Weights:

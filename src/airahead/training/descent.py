@@ -1,8 +1,9 @@
 """Gradient descent on a graph's `loss`: the batches, the members, and when to stop."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from functools import partial
 
 import numpy as np
 
@@ -13,14 +14,12 @@ from airahead.models.schedule import Schedule
 from airahead.progress import Progress
 from airahead.threads import cores
 from airahead.training.compiled import Trainer
-from airahead.training.feeding import Feed
+from airahead.training.feeding import Batches, Feed
 from airahead.training.split import Part
 
 _ROUND_STEPS = 50
 _CHECKED_CASES = (1024, 8192)
 _STATISTICS_CASES = 1024
-# Members of a team see the same batches, so gathering and features, most of the work, are done once for them.
-_TEAM = 2
 
 
 def descend(
@@ -40,54 +39,62 @@ def descend(
     fitted = fitted.strided(schedule.stride)
     epoch = len(fitted.origins) / schedule.batch
     steps = schedule.epochs * epoch or schedule.steps
-    rounds = _rounds(steps)
-    rounds_a_check = _rounds(schedule.check or (epoch if schedule.epochs else steps / 40))
-    # Checking costs about a tenth of the training, within limits.
-    checked_cases = np.clip(rounds_a_check * _ROUND_STEPS * schedule.batch / 3, *_CHECKED_CASES)
     feed = Feed(graph, layout, schedule)
-    checked = next(feed.rounds(held, -int(-checked_cases // schedule.batch), np.random.default_rng(seed)))
+    size = min(_ROUND_STEPS, feed.most_batches)
+    check_steps = schedule.check or (epoch if schedule.epochs else max(steps / 40, _ROUND_STEPS))
+    rounds, rounds_a_check = (max(1, round(count / size)) for count in (steps, check_steps))
+    # Checking costs about a tenth of the training, within limits.
+    checked_cases = np.clip(rounds_a_check * size * schedule.batch / 3, *_CHECKED_CASES)
+    checked_batches = min(math.ceil(checked_cases / schedule.batch), feed.most_batches)
+    checked = next(feed.rounds(held, checked_batches, np.random.default_rng(seed))) if schedule.patience else None
     trainer = Trainer(feed.learner, schedule)
-    size = _TEAM if schedule.members > _TEAM and schedule.members % _TEAM == 0 else 1
-    done = [0] * (schedule.members // size)
-    stop = Event()
-
-    def team(number: int) -> list[Graph]:
+    members = []
+    for number in range(schedule.members):
         random = np.random.default_rng([seed, number])
-        resumed = starts[number * size :][:size]
-        state = trainer.start(
-            [*resumed, *(graph.starting_weights(random, schedule.start) for _ in range(size - len(resumed)))]
-        )
-        best, best_round = trainer.weights(state), 0
-        lowest = trainer.check(state, checked) if schedule.patience else np.zeros(size, np.float32)
-        for batches in feed.rounds(fitted, _ROUND_STEPS, random):
-            state = trainer.train(state, batches)
-            done[number] += 1
-            progress("Training", sum(done) / (rounds * len(done)))
-            if not schedule.patience:
-                best = trainer.weights(state)
-            elif done[number] % rounds_a_check == 0 or done[number] == rounds:
-                loss = trainer.check(state, checked)
-                if not best_round and not np.isfinite(loss).all():
-                    raise Diverged(f"Training diverged within {done[number] * _ROUND_STEPS:,} updates")
-                for member in np.flatnonzero(loss < lowest):
-                    best[member], best_round = trainer.weights(state)[member], done[number]
-                lowest = np.fmin(lowest, loss)
-                if done[number] >= best_round + schedule.patience * rounds_a_check or np.isnan(loss).all():
-                    break
-            if done[number] == rounds or stop.is_set():
-                break
-        done[number] = rounds
-        return [_settled(graph.with_weights(weights), fitted, random) for weights in best]
+        weights = starts[number] if number < len(starts) else graph.starting_weights(random, schedule.start)
+        members.append(_Member(trainer, weights, random, checked))
 
+    # All see the same batches, which are made once, and a round ahead.
+    fed = feed.rounds(fitted, size, np.random.default_rng([seed, schedule.members]))
+    batches, running = next(fed), members
     with ThreadPoolExecutor(cores()) as pool:
-        try:
-            return [member for members in pool.map(team, range(len(done))) for member in members]
-        finally:
-            stop.set()
+        for done in range(1, rounds + 1):
+            coming = pool.submit(next, fed) if done < rounds else None
+            is_look = done % rounds_a_check == 0 or done == rounds
+            list(pool.map(partial(_Member.train, batches=batches, is_look=is_look), running))
+            progress("Training", done / rounds)
+            running = [member for member in running if member.vain_looks < (schedule.patience or 1)]
+            if not (running and coming):
+                break
+            batches = coming.result()
+    progress("Training", 1)
+    return [_settled(graph.with_weights(member.best), fitted, member.random) for member in members]
 
 
-def _rounds(steps: float) -> int:
-    return max(1, round(steps / _ROUND_STEPS))
+class _Member:
+    """One network in training. Without `checked` batches, its last weights are its best."""
+
+    def __init__(
+        self, trainer: Trainer, weights: Weights, random: np.random.Generator, checked: Batches | None
+    ) -> None:
+        self._trainer, self._checked, self._state = trainer, checked, trainer.start(weights)
+        self.best, self.random, self.vain_looks = weights, random, 0.0
+        self._lowest = trainer.check(self._state, checked) if checked else math.inf
+        self._has_gained = False
+
+    def train(self, batches: Batches, is_look: bool) -> None:
+        own_keys = self.random.integers(2**31, size=len(batches.key), dtype=np.int32)
+        self._state = self._trainer.train(self._state, batches._replace(key=own_keys))
+        if not self._checked:
+            self.best = self._trainer.weights(self._state)
+        elif is_look:
+            loss = self._trainer.check(self._state, self._checked)
+            if not (self._has_gained or math.isfinite(loss)):
+                raise Diverged(f"Training diverged within {int(self._state.count):,} updates")
+            self.vain_looks += math.inf if math.isnan(loss) else 1
+            if loss < self._lowest:
+                self.best, self._lowest = self._trainer.weights(self._state), loss
+                self.vain_looks, self._has_gained = 0, True
 
 
 def _settled(graph: Graph, fitted: Part, random: np.random.Generator) -> Graph:

@@ -21,6 +21,7 @@ from airahead.training.perturbing import forecast_weather, withhold
 from airahead.training.split import Part
 
 _TRAINED_LEADS = 8
+_ROUND_CELLS = 50_000_000
 _OF_TRAINING = ("weight", "dropout", "noise")
 
 
@@ -37,6 +38,16 @@ class Feed:
         self._layout, self._schedule = layout, schedule
         self._features, self.learner = _divided(graph)
         self._abreast = Abreast(self._features)
+
+    @property
+    def most_batches(self) -> int:
+        """As many as are worth holding in memory at once."""
+        leads = self._layout.leads
+        ends = (self._features.nodes[position] for position in self._features.outputs.values())
+        cells = sum(
+            prod(end.shape) // (max(1, leads // _TRAINED_LEADS) if end.operation == "thin" else 1) for end in ends
+        )
+        return max(1, _ROUND_CELLS // (cells * self._schedule.batch))
 
     def rounds(self, part: Part, batches: int, random: np.random.Generator) -> Iterator[Batches]:
         """So many batches at a time, from one shuffled pass over the cases after another."""

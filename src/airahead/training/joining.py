@@ -82,6 +82,7 @@ def _columns(layout: Layout) -> dict[str, list[object]]:
         "window": [*layout.inputs],
         "neighbours": [*layout.targets],
         "peers": [(rank, name) for rank in range(layout.neighbours) for name in layout.targets],
+        "bearings": [*range(2 * layout.neighbours)],
         "weather": [*layout.weather],
     }
 

@@ -70,6 +70,8 @@ def withhold(layout: Layout, batch: Batch, random: np.random.Generator) -> Batch
     for name in ("neighbours", "peers"):
         if name in batch:
             keep(name, ~alone)
+    if "bearings" in batch:
+        batch["bearings"] = batch["bearings"] * ~chance(0.03)
     if "window" in batch:
         from_afar = np.array([describe(name).role == "weather" or name.startswith(OUTDOOR) for name in layout.inputs])
         spared = np.isin(layout.inputs, layout.targets)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from airahead.data.panel import Floats
+from airahead.extras import install_command
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import constant
 from airahead.models import series
@@ -82,7 +83,7 @@ def _tuned(
     steps = max(1, min(schedule.steps // 3, round(_UPDATES_A_DAY * history.fitted.days)))
     if steps < _FEWEST_UPDATES and not (earlier and copies(Graph.of(forecast=network.forecast), earlier)):
         return None
-    gentle = replace(schedule, members=1, steps=steps, epochs=0, rate=schedule.rate / 30, weight_decay=0, patience=0)
+    gentle = replace(schedule, members=1, steps=steps, epochs=0, rate=schedule.rate / 20, weight_decay=0, patience=0)
     return Draft.of(history.layout, learned(network, gentle, history, earlier, seed, progress))
 
 
@@ -91,5 +92,5 @@ def _why_as_shipped(model: Model) -> str:
         return f"There are too few readings to fine-tune on, so {model.name} uses the pretrained weights as they are."
     return (
         f"{model.name} uses the pretrained weights as they are. With an extra it would fine-tune them: "
-        "pip install 'airahead[train]'."
+        f"{install_command('train')}."
     )

@@ -34,7 +34,7 @@ def write_scaling(integers: Integers, model: Path) -> list[Path]:
 
 def _arrays(integers: Integers) -> dict[str, Any]:
     layout, shapes = integers.source.layout, given_inputs(integers.source.graph)
-    names = columns(layout) | {"clock": _CLOCK}
+    names = columns(layout) | {"clock": _CLOCK, "bearings": ("km east", "km north") * layout.neighbours}
     readings = {name: {"shape": shape, "columns": names[name]} for name, shape in shapes.items()}
     return {"readings": readings, "targets": layout.targets}
 

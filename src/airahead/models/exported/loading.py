@@ -20,7 +20,7 @@ from airahead.models.exported.runtimes import RUNNERS, open_runner
 from airahead.models.forecaster import Forecaster
 from airahead.models.layout import Layout
 
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 _LONGEST_DESCRIPTION = 64_000_000
 
 

@@ -4,6 +4,7 @@
   "window": "the station's own readings, oldest first",
   "neighbours": "the targets, averaged over the neighbours that measured them",
   "peers": "the targets at each neighbour in turn, the closest first",
+  "bearings": "kilometres east and north to each neighbour in turn; 0 if unknown",
   "weather": "the forecast for each lead; all NAN if there is none",
   "clock": "see " ~ prefix ~ "_set_clock",
 } %}
