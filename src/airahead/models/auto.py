@@ -39,7 +39,7 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 96, decoder: int 
     nearness = constant(np.exp(-hours / [0.5, 2, 8, 32])).thin()
     soon, later = nearness.select([2]), nearness.select([3])
     cycle = past.cycle.thin()
-    ahead = [calendar(layout, series.clock(layout).thin()), cycle, past.yesterday.thin().clip(-LIMIT, LIMIT)]
+    ahead = [calendar(layout, series.working_clock(layout).thin()), cycle, past.yesterday.thin().clip(-LIMIT, LIMIT)]
     if layout.weather:
         outlook = Outlook.of(layout)
         ahead.append(outlook.by_lead)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from airahead.data.panel import Panel
+from airahead.data.public_holidays import holidays_in
 from airahead.data.quality.revisions import Editions
 from airahead.graph.backends import Array
 from airahead.models.layout import Layout
@@ -29,7 +30,7 @@ class Cases(NamedTuple):
     observed: Array
     """`[1, time, 1]`: NaN at the steps whose targets a loss may not see."""
     clock: Array
-    """`[time, 3]` on the local clock: the hour of the day, the weekday (Monday is 0) and the day of the year."""
+    """`[time, 3]`, as `series.clock` has it."""
     weather: Runs | None = None
     hindsight: Runs | None = None
     """In training only: the weather that came, from which forecasts of it are made up."""
@@ -44,7 +45,10 @@ class Cases(NamedTuple):
         targets = window if layout.targets == layout.inputs else panel.by_station(layout.targets)
         local = panel.timeline.local(panel.timeline.at(np.arange(len(panel) + layout.leads))).dt
         hour = local.hour() + local.minute() / 60
-        clock = pl.DataFrame({"hour": hour, "weekday": local.weekday() - 1, "day": local.ordinal_day()})
+        weekday = local.weekday() - 1
+        if layout.holidays:
+            weekday += 7 * local.date().is_in(holidays_in(layout.holidays, local.year().unique())).cast(pl.Int8)
+        clock = pl.DataFrame({"hour": hour, "weekday": weekday, "day": local.ordinal_day()})
         neighbours = surroundings.neighbourhood(targets, panel.stations)
         peers = surroundings.rows(panel.stations, layout.neighbours)
         bearings = surroundings.bearings(panel.stations, layout.neighbours)

@@ -45,6 +45,8 @@ class Layout:
     """From lag 0: the lowest among the targets and stations."""
     at: tuple[str, ...] | None = None
     """The stations that the model was made for, if not all."""
+    holidays: str = ""
+    """Whose public holidays it takes for Sundays, if anyone's."""
 
     @property
     def has_neighbours(self) -> bool:

@@ -86,7 +86,7 @@ class Portrait:
             past.last * 0 + np.array([np.isin(layout.targets, kind) for kind in KINDS]),
         ]
 
-        clock = series.clock(layout)
+        clock = series.working_clock(layout)
         pace = [np.log(layout.step / HOUR) / 2, layout.step >= DAY]
         origin = waves(clock.select([0], -2), weekly=True)
         station = [_companions(layout, inputs), origin, origin.select([0, 1]) * 0 + pace]
@@ -116,9 +116,9 @@ def _is_weekend(sine: Tensor) -> Tensor:
 
 def _weekends(layout: Layout, residual: Series) -> tuple[Tensor, Tensor, Tensor]:
     """What the kind of day adds to the daily cycle's shape at each lead and at the origin, and a weekend's level."""
-    angle = _week_angle(series.clock(layout))
+    angle = _week_angle(series.working_clock(layout))
     turns = 2 * np.pi * np.arange(-residual.steps, 0)[:, None] * (layout.step / (7 * DAY))
-    first = (angle.select([0], -2) + np.array([[0], [np.pi / 2]])).map("sin")
+    first = (_week_angle(series.clock(layout).select([0], -2)) + np.array([[0], [np.pi / 2]])).map("sin")
     was = _is_weekend(np.hstack([np.cos(turns), np.sin(turns)]) @ first)
     effect = _cycle(Series(residual.values * was, residual.mask * was, residual.variables), layout.period).values
     level = effect.mean(-2)

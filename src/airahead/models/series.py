@@ -132,8 +132,20 @@ def observed(layout: Layout) -> Series:
 
 
 def clock(layout: Layout) -> Tensor:
-    """`[lead, 3]` on the local clock: the hour of the day, the weekday (Monday is 0) and the day of the year."""
+    """`[lead, 3]` on the local clock: the hour of the day, the weekday (Monday is 0) and the day of the year.
+
+    On one of the layout's holidays the weekday is 7 more, which no wave of the week notices.
+    """
     return placeholder("clock", layout.leads, 3)
+
+
+def working_clock(layout: Layout) -> Tensor:
+    """The same with a holiday as a Sunday."""
+    days = clock(layout)
+    if not layout.holidays:
+        return days
+    weekday = days.select([1])
+    return days + (weekday.minimum(6) - weekday) * [0, 1, 0]
 
 
 def training_scale(scales: Mapping[str, Scale], variables: Sequence[str]) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from airahead.data.cadence import cadences, default_step
 from airahead.data.durations import DAY, format_duration
 from airahead.data.gridding import grid
 from airahead.data.panel import Panel
+from airahead.data.public_holidays import calendar_for
 from airahead.data.quality.faults import Faults
 from airahead.data.quality.revisions import Revisions
 from airahead.data.readings import Readings
@@ -116,6 +117,7 @@ class History:
             outside={name: outside[name] for name in inputs if name in outside},
             autocorrelation=autocorrelation,
             at=options.at,
+            holidays=calendar_for(model.settings.get("holidays", "none"), panel.timeline.timezone),
         )
         if unread := [name for name in targets if name not in inputs]:
             notes.append(f"The past of {listed(unread)} is not among the --inputs, so the model does not see it.")
