@@ -73,7 +73,8 @@ class Surroundings:
         here = places[ends[:, :1]]
         offsets = (places[ends[:, 1:]] - here + np.pi) % (2 * np.pi) - np.pi
         offsets[..., 0] *= np.cos(here[..., 1])
-        return np.nan_to_num(offsets * _EARTH_RADIUS_KM).astype(np.float32).reshape(len(stations), 2 * count)
+        kilometres: Floats = np.nan_to_num(offsets * _EARTH_RADIUS_KM).astype(np.float32)
+        return kilometres.reshape(len(stations), 2 * count)
 
     def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
         """`[station, time, variable]` to the mean of what each station's neighbours measured at each time."""
