@@ -28,6 +28,14 @@ def test_a_saved_model_forecasts_the_same(network, trained, saved):
     np.testing.assert_array_equal(before.paths(10), after.paths(10))
 
 
+def test_a_description_too_long_for_a_header_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr("airahead.models.modelfile._LONGEST_HEADER", 100)
+    (model := airahead.load(FORMAT_1)).save(path := tmp_path / "long.safetensors")
+    with safe_open(path, "numpy") as file:
+        assert len(file.metadata()["airahead"]) < 100
+    assert (airahead.load(path).description, airahead.load(path).graph.nodes) == (model.description, model.graph.nodes)
+
+
 def test_a_file_of_format_1_still_gives_its_forecast():
     """Users' files must open in every later release: never make this file again."""
     hours = np.arange(200)

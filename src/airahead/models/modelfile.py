@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -14,12 +15,17 @@ from airahead.errors import InputError
 
 FORMAT_VERSION = 2
 _KEY = "airahead"
+_LONGEST_HEADER = 50_000_000
 
 
 def write_model(path: Path, description: dict[str, Any], arrays: dict[str, Floats]) -> None:
     header = {"format": FORMAT_VERSION, "checksum": _checksum(description, arrays), "model": description}
+    text, stored = json.dumps(header, separators=(",", ":")), dict[str, Any](arrays)
+    if len(text) > _LONGEST_HEADER:
+        # Safetensors refuses a header of 100 MB, which a few hundred regions reach, but no array.
+        stored[_KEY], text = np.frombuffer(text.encode(), np.uint8), json.dumps({"format": FORMAT_VERSION})
     with replacing(path) as scratch:
-        scratch.write_bytes(save(arrays, {_KEY: json.dumps(header, separators=(",", ":"))}))
+        scratch.write_bytes(save(stored, {_KEY: text}))
 
 
 def read_model(path: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
@@ -29,6 +35,8 @@ def read_model(path: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})[_KEY])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        if _KEY in arrays:
+            header = json.loads(arrays.pop(_KEY).tobytes())
         newer = header["format"] > FORMAT_VERSION
         intact = 1 <= header["format"] <= FORMAT_VERSION and header["checksum"] == _checksum(header["model"], arrays)
     except OSError as error:
