@@ -64,7 +64,7 @@ class Panel:
         """With every other station unmeasured; None keeps all."""
         if stations is None or set(stations) >= set(self.stations):
             return self
-        kept = np.array([name in stations for name in self.stations])
+        kept = np.isin(self.stations, list(stations))
         return replace(self, values=np.where(kept[:, None], self.values, np.nan))
 
     def latest(self, origins: NDArray[np.int64]) -> Floats:

@@ -22,8 +22,9 @@ def weights_at(scores: Floats) -> Floats:
     """`[..., quantile]` weights that turn the seven quantiles into the value at each normal score."""
     left = np.clip(np.searchsorted(NORMAL_SCORES, scores) - 1, 0, len(LEVELS) - 2)
     share = ((scores - NORMAL_SCORES[left]) / np.diff(NORMAL_SCORES)[left])[..., None]
-    rows = np.eye(len(LEVELS), dtype=np.float32)
-    weights: Floats = (1 - share) * rows[left] + share * rows[left + 1]
+    weights = np.zeros((*scores.shape, len(LEVELS)), share.dtype)
+    np.put_along_axis(weights, left[..., None], 1 - share, -1)
+    np.put_along_axis(weights, left[..., None] + 1, share, -1)
     return weights
 
 

@@ -112,7 +112,7 @@ class Readings:
 
     def stamps(self, variables: Collection[str], stations: Collection[str] | None = None) -> pl.Series:
         """The times of these variables' readings: of many, a sample that shows when their steps begin."""
-        at = [] if stations is None else [pl.col("station").is_in([name for name in self.stations if name in stations])]
+        at = [] if stations is None else [pl.col("station").is_in(list(set(self.stations).intersection(stations)))]
         of = pl.col("variable").is_in([name for name in self.variables if name in variables])
         times = self.table.lazy().filter(of, *at).select("time").collect().to_series()
         return times.sample(min(len(times), _STAMPS_SAMPLED), seed=0)

@@ -34,7 +34,8 @@ def forecast_latest(
     now = now or datetime.now(UTC)
     options.check_stations(readings)
     targets, _ = asked(model, readings, options)
-    at = [name for name in options.at or model.layout.at or readings.stations if name in readings.stations]
+    stations = set(readings.stations)
+    at = [name for name in options.at or model.layout.at or readings.stations if name in stations]
     of_targets = readings.series.filter(pl.col("variable").is_in(targets), pl.col("station").is_in(at))
     if of_targets.is_empty():
         raise InputError(f"{readings.source}: no readings of {listed(targets)} at the stations in question. Give --at.")

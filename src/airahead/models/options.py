@@ -37,7 +37,8 @@ class ModelOptions:
             raise InputError(f"--seed {self.seed}: a seed is never negative. Give 0 or more.")
 
     def check_stations(self, readings: Readings) -> None:
-        if unknown := [name for name in self.at or () if name not in readings.stations]:
+        known = set(readings.stations)
+        if unknown := [name for name in self.at or () if name not in known]:
             raise InputError(
                 f"{readings.source}: no station {listed(unknown)}. Choose --at from {listed(readings.stations, 20)}."
             )
