@@ -16,6 +16,7 @@ _FARTHEST_KM = 150
 _EARTH_RADIUS_KM = 6371
 _LEAST_CORRELATION = 0.3
 _CORRELATION_STEPS = 4000
+_PLACES_AT_ONCE = 128
 _CELLS_AT_ONCE = 200_000
 
 
@@ -115,11 +116,20 @@ def nearest(places: list[Station], candidates: list[Station]) -> dict[str, tuple
     places, candidates = ([place for place in group if place.latitude is not None] for group in (places, candidates))
     if not places or not candidates:
         return {}
-    kilometres = _EARTH_RADIUS_KM * np.arccos((_on_globe(places) @ _on_globe(candidates).T).clip(-1, 1))
-    return {
-        place.name: _closest(place, candidates, row, _FARTHEST_KM)
-        for place, row in zip(places, kilometres, strict=True)
-    }
+    points, latitudes = _on_globe(candidates), np.array([place.latitude for place in candidates], float)
+    own, own_latitudes = _on_globe(places), np.array([place.latitude for place in places], float)
+    reach, found = np.degrees(_FARTHEST_KM / _EARTH_RADIUS_KM) + 1e-6, dict[str, tuple[str, ...]]()
+    # A band of latitude at a time, since all pairs of a national network would not fit in memory.
+    for band in np.array_split(np.argsort(own_latitudes), len(places) // _PLACES_AT_ONCE + 1):
+        south, north = own_latitudes[band[[0, -1]]] + (-reach, reach)
+        near = np.flatnonzero((latitudes >= south) & (latitudes <= north))
+        for at, cosines in zip(band, own[band] @ points[near].T, strict=True):
+            best = cosines >= (
+                np.partition(cosines, -NEIGHBOURS - 1)[-NEIGHBOURS - 1] if len(near) > NEIGHBOURS else -2
+            )
+            kilometres = _EARTH_RADIUS_KM * np.arccos(cosines[best].clip(-1, 1))
+            found[places[at].name] = _closest(places[at], [candidates[c] for c in near[best]], kilometres, _FARTHEST_KM)
+    return {place.name: found[place.name] for place in places}
 
 
 def _closest(
