@@ -1,6 +1,5 @@
 """Panel: readings on a regular grid."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,12 +11,6 @@ from airahead.data.timeline import Timeline
 Floats = NDArray[np.float32]
 
 _CELLS_AT_ONCE = 500_000
-
-
-def aligned(shape: tuple[int, ...]) -> Floats:
-    """An empty array on a 64-byte boundary, which JAX takes without making a copy."""
-    memory = np.empty(math.prod(shape) + 16, np.float32)
-    return memory[-memory.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +46,7 @@ class Panel:
 
     def by_station(self, variables: Sequence[str]) -> Floats:
         """What `select` gives, as a new `[station, time, variable]` array."""
-        values = aligned((len(self.stations), len(self), len(variables)))
+        values = np.empty((len(self.stations), len(self), len(variables)), np.float32)
         size = _CELLS_AT_ONCE // max(len(self) * len(self.variables), 1) + 1
         for start in range(0, len(values), size):
             part = replace(self, values=self.values[:, start : start + size].swapaxes(0, 1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.panel import Floats, Panel, aligned
+from airahead.data.panel import Floats, Panel
 from airahead.data.readings import Readings
 from airahead.data.stations import Station
 from airahead.scores.correlations import correlation_matrix
@@ -79,7 +79,7 @@ class Surroundings:
 
     def neighbourhood(self, by_station: Floats, stations: tuple[str, ...]) -> Floats:
         """`[station, time, variable]` to the mean of what each station's neighbours measured at each time."""
-        means, rows = aligned(by_station.shape), self.rows(stations, NEIGHBOURS)
+        means, rows = np.empty(by_station.shape, np.float32), self.rows(stations, NEIGHBOURS)
         size = _CELLS_AT_ONCE // (len(by_station) * by_station.shape[2]) + 1
         for start in range(0, by_station.shape[1], size):
             values = by_station[:, start : start + size]
