@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 TICK = timedelta(seconds=1)
 _CLOCK_ERROR = MINUTE
+_STEPS_FITTED = 4032
+"""Two weeks of a room's. The fit of a first model is the most memory that a small network ever takes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +157,8 @@ class Cycle:
     def _forecast(self, survey: Survey, group: Group, now: datetime) -> tuple[list[Duty], list[Batch], dict[str, str]]:
         """Whatever goes wrong in one group leaves the others their forecasts."""
         members, batches = survey.groups[group], list[Batch]()
-        history = partial(survey.readings, self._service.readings, group, SPAN, now + _CLOCK_ERROR)
+        span = min(SPAN, max(_STEPS_FITTED * group.step, 3 * self.horizon) + self._lag(members, now))
+        history = partial(survey.readings, self._service.readings, group, span, now + _CLOCK_ERROR)
         try:
             duties = self.lineup.duties(group, members, history)
             for duty in duties:
@@ -171,17 +174,20 @@ class Cycle:
         served = {station for batch in batches for station in batch.forecast.stations}
         return duties, batches, {name: reason for name, reason in reasons.items() if name not in served}
 
+    def _lag(self, stations: Collection[str], now: datetime) -> timedelta:
+        """Spans count back from the newest reading of any station, which may be of another group."""
+        return (self._service.readings.newest or now) - max(map(self._service.readings.last_heard, stations))
+
     def _batches(self, survey: Survey, group: Group, duty: Duty, now: datetime) -> list[Batch]:
         model, store = duty.model, self._service.readings
         drift, windows = self._drifts.get(duty.name), duty.windows
         longest = max(windows.values())
-        # Spans count back from the newest reading of any station, which may be of another group.
-        heard = max(map(store.last_heard, duty.members))
-        behind = (store.newest or now) - heard
+        behind = self._lag(duty.members, now)
         wanted = max(lookback(model, drift), (RECENT_DAYS + 1) * DAY) + behind
         spans = {name: min(wanted - longest + window, max(longest + DAY, SPAN)) for name, window in windows.items()}
         readings = survey.readings(store, group, spans, now + _CLOCK_ERROR)
         runs = GroupWeather(self._service.weather, duty.members, readings.places, model.horizon, group.step)
+        heard = (store.newest or now) - behind
         weather = runs.to_forecast(now, heard, model.layout.weather) if model.reads_weather else None
         work = partial(forecast_latest, model, readings, duty.options, drift=drift, now=now)
         forecast = with_weather_if_it_serves(work, weather)
