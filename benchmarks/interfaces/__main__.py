@@ -59,8 +59,8 @@ def _result(group, name):
 
 def _simulate(given):
     # In a process of its own, since a child's peak memory starts from its parent's.
-    if given.size and not Path(given.options["stations"]).exists():
-        command = [sys.executable, "-m", "interfaces.simulating", given.paths[0].parent, *map(str, given.size)]
+    if given.simulation and not Path(given.options["stations"]).exists():
+        command = [sys.executable, "-m", "interfaces.simulating", given.paths[0].parent, *map(str, given.simulation)]
         subprocess.run(command, check=True, cwd=Path(__file__).parents[1])
 
 

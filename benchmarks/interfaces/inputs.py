@@ -13,14 +13,16 @@ class Input:
     paths: tuple[Path, ...]
     options: dict[str, str]
     test_from: str
-    size: tuple[int, int] | None = None
-    """Stations and days, if it is simulated."""
+    simulation: tuple[int, int, str] | None = None
+    """Stations, days and the files' format, if it is simulated."""
 
 
-def _simulated(stations, days):
+def _simulated(stations, days, form="csv"):
     folder = FOLDER / "simulated" / f"{stations}x{days}"
     options = {"timezone": "Europe/Berlin", "stations": str(folder / "stations.csv")}
-    return Input((folder / "readings",), options, str(_SIMULATED_FROM + timedelta(days - days // 10)), (stations, days))
+    return Input(
+        (folder / "readings",), options, str(_SIMULATED_FROM + timedelta(days - days // 10)), (stations, days, form)
+    )
 
 
 def inputs(data):
@@ -45,6 +47,6 @@ def inputs(data):
         ),
         "100x73": _simulated(100, 73),
         "100x730": _simulated(100, 730),
-        "1000x73": _simulated(1000, 73),
+        "1000x73": _simulated(1000, 73, "parquet"),
         "1000x730": _simulated(1000, 730),
     }

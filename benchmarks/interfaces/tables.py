@@ -63,7 +63,8 @@ def _targets(results):
 
 def _by_input(cells):
     groups, names = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
-    return _table(["Case", *groups], ([name, *(cells.get((group, name), "") for group in groups)] for name in names))
+    rows = ([name, *(cells.get((group, name), "") for group in groups)] for name in names)
+    return _table(["Case", *groups], rows) if cells else []
 
 
 def _table(header, rows):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 
 from airahead.cli.commands import app
@@ -16,6 +17,8 @@ def main() -> None:
     # Importing makes many objects and no garbage, and at the end the system frees them all.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # The linear algebra runs on one thread anyway, and idle ones spin for a while after they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every console has µ and ³.
     try:
