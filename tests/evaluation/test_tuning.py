@@ -68,7 +68,6 @@ def test_until_keeps_a_test_period_out_of_the_search_and_the_model(readings, tmp
 
 @pytest.mark.parametrize("pretrained", [False, True])
 def test_a_network_forecasts_in_a_fold_as_it_does_when_trained_alone(readings, pretrained):
-    """Its history is padded there, to share a compiled program."""
     settings = {"steps": 50, "members": 1, "width": 4, "decoder": 4, "window": "1d", "pretrained": pretrained}
     options = ModelOptions(("pm25",), ("pm25", "temperature"), horizon=timedelta(hours=2))
     model = find_model("auto").with_settings(settings)

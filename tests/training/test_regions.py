@@ -101,6 +101,7 @@ def test_cutting_one_models_backtest_changes_nothing(readings, monkeypatch):
     readings = replace(readings, table=readings.table.with_columns(value=pl.when(stuck).then(37).otherwise("value")))
     model = airahead.train(readings, "pretrained", until=TEST_FROM, **QUICK)
     given = {"test_from": TEST_FROM, "every": "5h", "observed_weather": True, "targets": "no2,pm25", "horizon": "2h"}
+    readings = where(readings, STATION.ne(readings.stations[0]))  # A neighbour that has gone.
     whole = airahead.backtest(readings, model, **given)
     assert whole.weather == "observed"
     assert any("stuck" in note.lower() for note in whole.notes)
@@ -182,7 +183,7 @@ def test_a_new_station_joins_the_region_around_it(readings, model):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"regions": 0}, "--regions 0: out of range"),
+        ({"regions": 0}, "--regions 0.*Give 1 or more"),
         ({"regions": 33}, "only 32 stations"),
         ({"regions": 2, "inputs": "pm25,o3"}, "no readings of o3"),
         ({"regions": 2, "settings": {"window": "0"}}, "--set window=0"),

@@ -26,7 +26,7 @@ from airahead.models.exported.loading import load_model
 from airahead.models.forecaster import Forecaster
 from airahead.models.latest import forecast_latest
 from airahead.progress import Progress, silent
-from airahead.training.regional import check_count, fit_regions
+from airahead.training.regional import fit_regions
 
 
 def read(data: Data | Readings, **arguments: Unpack[DataArguments]) -> Readings:
@@ -149,7 +149,8 @@ def _read_job(
     progress: Progress,
     index: Index | None = None,
 ) -> Job:
-    check_count(regions)
+    if regions < 1:
+        raise InputError(f"--regions {regions}: the stations have to be somewhere. Give 1 or more.")
     progress("Reading", 0)
     job = Job.of(data, model, arguments, use, progress)
     if regions > 1 and isinstance(job.model, Forecaster):

@@ -14,12 +14,9 @@ from airahead.errors import Diverged, InputError
 from airahead.evaluation.backtesting import replay
 from airahead.evaluation.results import Backtest
 from airahead.execution import Shared
-from airahead.graph.backends import Array
-from airahead.models.cases import Cases
 from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
-from airahead.models.weather import Runs
 from airahead.progress import Progress, silent
 from airahead.scores.splits import forward_chaining
 from airahead.training.fitting import combine, fit_drafts
@@ -27,7 +24,7 @@ from airahead.training.history import History
 
 _MOST_CASES = 2000
 _MOST_VALUES = 300_000
-_SHAPE_A_HISTORY = ("neighbour_correlation", "pretrained")
+_SHAPE_A_HISTORY = ("neighbour_correlation", "pretrained", "holidays")
 
 
 class Unfit(InputError):
@@ -49,14 +46,15 @@ class Folds(Shared):
         if folds < 1:
             raise InputError(f"--folds {folds}: a trial has to be scored on something. Give 1 or more.")
         self._readings, self._weather = readings, weather
-        self._whole = whole = History.of(readings, model, options, weather)
+        whole = History.of(readings, model, options, weather)
         self.layout = layout = whole.layout
         """Of a fit on all the readings."""
         self._options = replace(options, step=layout.step)
         self._histories: dict[tuple[int, object], History] = {}
 
         measured = whole.targets.measured_steps()
-        self._block = block = len(measured) // (folds + 1)
+        block = len(measured) // (folds + 1)
+        self._cases_a_fold = block * int(whole.targets.any_measured(0, 2).sum())
         self._cut = (
             f"--folds {folds} cuts {len(measured):,} measured steps of {format_duration(layout.step)} "
             f"into {folds + 1:,} blocks of {block:,}"
@@ -76,8 +74,8 @@ class Folds(Shared):
         """The closest origins that are quick to score, and that fall on every time of day in turn."""
         layout = self.layout
         cases = min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
-        least = math.ceil(self._block * self._whole.targets.any_measured(0, 2).sum() / cases)
-        return layout.step * next(steps for steps in count(int(least)) if math.gcd(steps, layout.period) == 1)
+        least = math.ceil(self._cases_a_fold / cases)
+        return layout.step * next(steps for steps in count(least) if math.gcd(steps, layout.period) == 1)
 
     def backtest(self, model: Recipe, fold: int, every: timedelta | None, progress: Progress = silent) -> Backtest:
         """Of one fold, from 0. Raises Unfit or Diverged if the model is at fault."""
@@ -102,14 +100,12 @@ class Folds(Shared):
         if key not in self._histories:
             before = self._readings.before(self.periods[fold].start)
             try:
-                history = History.of(before, model, self._options, self._weather)
+                self._histories[key] = History.of(before, model, self._options, self._weather)
             except InputError as error:
                 raise InputError(
                     f"{self._cut}, and fold {fold + 1} cannot be fitted on the first {fold + 1}. {error} "
                     "Fewer --folds make longer blocks."
                 ) from error
-            is_compiled = history.is_split and any(member.fitted_by == "jax" for member in model.members)
-            self._histories[key] = _lengthened(history, self._whole.fitted.cases) if is_compiled else history
         return self._histories[key]
 
 
@@ -121,33 +117,3 @@ def _fit(history: History, model: Recipe, seed: int, progress: Progress) -> Fore
     except InputError as error:
         raise Unfit(str(error)) from error
     return combine(history, model, drafts, seed)
-
-
-def _lengthened(history: History, whole: Cases) -> History:
-    """With unmeasured steps added up to the shape of `whole`, so that all folds share one compiled program."""
-    cases = history.fitted.cases
-    cases = cases._replace(
-        window=_padded(cases.window, whole.window, 1),
-        neighbours=_padded(cases.neighbours, whole.neighbours, 1),
-        targets=_padded(cases.targets, whole.targets, 1),
-        clock=_padded(cases.clock, whole.clock, 0),
-        weather=_padded_runs(cases.weather, whole.weather),
-        hindsight=_padded_runs(cases.hindsight, whole.hindsight),
-    )
-    fitted, held = (
-        replace(part, cases=cases._replace(observed=_padded(part.cases.observed, whole.observed, 1)))
-        for part in (history.fitted, history.held)
-    )
-    return replace(history, fitted=fitted, held=held)
-
-
-def _padded_runs(runs: Runs | None, whole: Runs | None) -> Runs | None:
-    if runs is None or whole is None:
-        return runs
-    indices = (_padded(part, like, 0) for part, like in zip(runs[1:], whole[1:], strict=True))
-    return Runs(_padded(runs.values, whole.values, 0, 1), *indices)
-
-
-def _padded(array: Array, like: Array, *axes: int) -> Array:
-    widths = [(0, max(0, like.shape[axis] - size) * (axis in axes)) for axis, size in enumerate(array.shape)]
-    return np.pad(array, widths, constant_values=np.nan if array.dtype.kind == "f" else 0)

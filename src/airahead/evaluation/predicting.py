@@ -68,10 +68,10 @@ def _task(
     applied: Application, graph: Graph, own: Names, positions: dict[str, int], origins: Indices, weather: Runs | None
 ) -> Task[tuple[Floats, Floats]]:
     neighbours = {name: applied.surroundings.neighbours.get(name, ()) for name in own}
-    halo = {name for names in neighbours.values() for name in names if name in positions}.difference(own)
-    stations = (*own, *sorted(halo))
+    halo = sorted(set().union(*neighbours.values()).difference(own))
+    stations = (*own, *(name for name in halo if name in positions))
     rows = np.array([positions[name] for name in stations])
-    surroundings = Surroundings({name: applied.surroundings.places[name] for name in stations}, neighbours)
+    surroundings = Surroundings({name: applied.surroundings.places[name] for name in (*own, *halo)}, neighbours)
     model = replace(applied.model, graph=graph, surroundings=surroundings)
     panel = replace(applied.panel, values=applied.panel.values.take(rows, axis=1), stations=stations)
     revisions = applied.revisions and _revisions_at(applied.revisions, rows, panel)

@@ -26,9 +26,6 @@ from airahead.training.joining import joined
 from airahead.training.partition import Names, informing, partition
 from airahead.training.variables import choose_targets
 
-MOST_REGIONS = 200
-"""The header of a model file holds each one's graph, and may take 100 MB."""
-
 
 def fit_regions(
     readings: Readings,
@@ -80,11 +77,6 @@ def fit_regions(
             "Give more readings, fewer --regions or other --targets."
         )
     return replace(whole, notes=(*(OF_TRAINING_DATA + note for note in readings.notes), *whole.notes))
-
-
-def check_count(count: int) -> None:
-    if not 1 <= count <= MOST_REGIONS:
-        raise InputError(f"--regions {count}: out of range. Give 1 to {MOST_REGIONS}.")
 
 
 def _attempt(
