@@ -16,8 +16,9 @@ _BATCH_CELLS = (320_000, 1_500_000)
 """Larger batches are faster, but beside one sensor's readings they would be most of the memory."""
 
 
-def batch_size(graph: Graph, cases: Cases) -> int:
-    cells = int(np.clip(4 * cases.window.size, *_BATCH_CELLS))
+def batch_size(graph: Graph, cases: Cases, room: int = 4) -> int:
+    """A batch's largest array may take `room` times the memory of the readings."""
+    cells = int(np.clip(room * cases.window.size, *_BATCH_CELLS))
     return max(1, cells // max(prod(node.shape) for node in graph.nodes if node.batched))
 
 
@@ -30,7 +31,7 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Batch:
     """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
-    size = batch_size(graph, cases)
+    size = batch_size(graph, cases, room=1)
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
     if isinstance(graph, RegionalGraph) and cases.regions is not None:
         for rank in np.unique(ranks := cases.regions[stations]):
