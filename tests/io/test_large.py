@@ -3,10 +3,12 @@
 import gzip
 from datetime import datetime, timedelta
 
+import polars as pl
 import pytest
 
+import airahead
 from airahead.errors import InputError
-from airahead.io import cells, coding, large, ordering, sheets, sources
+from airahead.io import cells, coding, frames, large, ordering, sheets, sources
 
 LINES = [
     f"{datetime(2023, 10, 28) + timedelta(hours=hour)},{station},{variable},{hour + len(station) / 2}\n"
@@ -46,7 +48,7 @@ def everything_large(monkeypatch):
         for module, name, size in (
             *((module, "LARGE_BYTES", 0) for module in (sheets, sources)),
             *((module, "OPENING_BYTES", 1000) for module in (sheets, large)),
-            *((module, "BLOCK", 64) for module in (coding, ordering)),
+            *((module, "BLOCK", 64) for module in (coding, frames, ordering)),
             (large, "_BLOCK_BYTES", 2000),
         ):
             monkeypatch.setattr(module, name, size)
@@ -81,3 +83,14 @@ def test_too_many_rows_are_refused_before_they_are_parsed(refusal, everything_la
     monkeypatch.setattr(cells, "MAX_ROWS", 200)
     monkeypatch.delattr(large, "_parsed_blocks")
     assert "200 rows" in refusal(SAVED["nothing"])
+
+
+@pytest.mark.parametrize("later", ["nothing", "a detection limit", "an unreadable time", "an accent"])
+def test_size_changes_nothing_in_parquet(tmp_path, everything_large, later):
+    path = tmp_path / "a.parquet"
+    pl.read_csv(SAVED[later], infer_schema=False).with_columns(unit=pl.lit(None, pl.String)).write_parquet(path)
+    small = airahead.read(path)
+    everything_large()
+    found = airahead.read(path)
+    assert found.table.equals(small.table)
+    assert found.notes == small.notes

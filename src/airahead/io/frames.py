@@ -7,6 +7,7 @@ import polars as pl
 
 from airahead.errors import InputError
 from airahead.io.cells import check_size
+from airahead.io.coding import BLOCK, dictionary
 
 DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
@@ -40,8 +41,12 @@ def frame_columns(frame: Frame) -> list[pl.Series]:
 def parquet_columns(content: bytes) -> list[pl.Series]:
     try:
         scan = pl.scan_parquet(io.BytesIO(content))
-        check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        return frame_columns(scan)
+        rows, schema = scan.select(pl.len()).collect().item(), scan.collect_schema()
+        check_size(rows, len(schema))
+        # As in a large text file, names that repeat are kept in dictionaries.
+        packed = {name: dictionary() for name, kind in schema.items() if kind == pl.String and rows > BLOCK}
+        columns = scan.cast(pl.Schema(packed)).collect()
+        return [column if column.name in packed else _simplified(column) for column in columns]
     except DAMAGE:
         raise InputError("this Parquet file is damaged or cut short. Copy or export it again.") from None
 
