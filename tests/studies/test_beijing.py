@@ -116,7 +116,7 @@ def test_wardanas_files_are_scored_on_the_models_own_cases(data, tmp_path):
     lab = Lab(data, tmp_path, Budget.QUICK)
     trial = next_hour(read_beijing(lab, "2016-05-10"), "wardana/cnn-lstm-spatial", "2016-05-10", STATIONS[1])
     trial = trial.having(steps=20)
-    trained = lab.outcome(trial).where(pl.col("time").dt.day() > 12)
+    trained = lab.run({0: trial})[0].where(pl.col("time").dt.day() > 12)
     section = quantised(lab, {STATIONS[1]: trial}, {STATIONS[1]: trained})
     summary, by_station = (item.rows for item in section.items if isinstance(item, Table))
     assert summary["Precision"].to_list() == ["float32", "float16", "dynamic", "int8", "int8-only"]

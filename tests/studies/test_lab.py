@@ -40,21 +40,25 @@ def fits(monkeypatch):
     return made
 
 
+def outcome_of(lab, trial):
+    return lab.run({"only": trial})["only"]
+
+
 def seeded(seed):
     return replace(TRIAL, options=replace(TRIAL.options, seed=seed))
 
 
 def test_a_second_run_fits_nothing_and_finds_the_same(lab, fits):
-    first = lab().outcome(TRIAL)
+    first = outcome_of(lab(), TRIAL)
     again = lab()
-    second = again.outcome(replace(TRIAL, data=Data(replace(DATA.readings, source="moved"))))
+    second = outcome_of(again, replace(TRIAL, data=Data(replace(DATA.readings, source="moved"))))
     assert (len(fits), len(again.reused)) == (1, 1)
     assert second.cases.equals(first.cases)
     assert (second.parameters, second.held_back_mae) == (first.parameters, first.held_back_mae)
 
 
 def test_a_fit_sees_nothing_of_the_test_period(lab, fits):
-    cases = lab().outcome(TRIAL).cases
+    cases = outcome_of(lab(), TRIAL).cases
     assert fits[0].span[1] < TRIAL.start == cases["time"].min()
 
 
@@ -63,14 +67,14 @@ def test_a_fit_sees_nothing_of_the_test_period(lab, fits):
     [seeded(1), TRIAL.having(window="3d"), replace(TRIAL, test_from="2024-01-16"), replace(TRIAL, data=DOUBLED)],
 )
 def test_a_change_is_fitted_anew(lab, fits, changed):
-    lab().outcome(TRIAL)
-    lab().outcome(changed)
+    outcome_of(lab(), TRIAL)
+    outcome_of(lab(), changed)
     assert len(fits) == 2
 
 
 def test_another_budget_is_fitted_anew(lab, fits):
-    lab(Budget.QUICK).outcome(TRIAL)
-    lab(Budget.PAPER).outcome(TRIAL)
+    outcome_of(lab(Budget.QUICK), TRIAL)
+    outcome_of(lab(Budget.PAPER), TRIAL)
     assert len(fits) == 2
 
 
@@ -89,10 +93,10 @@ def test_an_interruption_keeps_what_was_finished(lab, fits):
 
 
 def test_damaged_files_are_made_again(lab, fits, tmp_path):
-    first = lab().outcome(TRIAL)
+    first = outcome_of(lab(), TRIAL)
     for file in tmp_path.iterdir():
         file.write_bytes(file.read_bytes()[:200])
-    assert lab().outcome(TRIAL).cases.equals(first.cases)
+    assert outcome_of(lab(), TRIAL).cases.equals(first.cases)
     assert len(fits) == 2
 
 
@@ -105,7 +109,7 @@ def test_a_diverged_fit_is_recorded_and_the_others_go_on(lab, fits):
 
 
 def test_the_mean_of_outcomes_averages_their_forecasts(lab):
-    outcome = lab().outcome(TRIAL)
+    outcome = outcome_of(lab(), TRIAL)
     both = Outcome.mean_of([outcome, outcome.persistence])
     assert both.score("cases") == outcome.score("cases")
     assert both.score("bias") == pytest.approx(
@@ -120,6 +124,15 @@ def test_a_stored_table_is_computed_once_for_what_it_depends_on(lab):
     assert [stored([TRIAL, 1], 1), stored([TRIAL, 1], 2), stored([seeded(1), 1], 3)] == [1, 1, 3]
 
 
+def test_of_several_tables_only_the_missing_are_computed(lab):
+    def tables(depends_on, value):
+        found = lab().tables("table", depends_on, lambda key: lambda _: pl.DataFrame({"value": [value]}), "Working")
+        return {key: table.item() for key, table in found.items()}
+
+    assert tables({"b": 1}, "first") == {"b": "first"}
+    assert list(tables({"a": 2, "b": 1}, "second").items()) == [("a", "second"), ("b", "first")]
+
+
 def test_data_that_begins_after_the_test_does_is_refused(lab):
     with pytest.raises(InputError, match="nothing before 2023-01-01"):
-        lab().outcome(replace(TRIAL, test_from="2023-01-01"))
+        outcome_of(lab(), replace(TRIAL, test_from="2023-01-01"))

@@ -19,7 +19,7 @@ from airahead.models.model import Model
 from airahead.models.networks import Network
 from airahead.models.options import ModelOptions
 from airahead.progress import silent
-from airahead.training.partition import partition
+from airahead.training.partitioning import partition
 from airahead.training.regional import fit_regions
 
 FORMAT_2 = Path(__file__).parents[1] / "models" / "format-2.safetensors"

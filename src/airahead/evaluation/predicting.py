@@ -19,7 +19,7 @@ from airahead.models.regions import RegionalGraph
 from airahead.models.surroundings import Surroundings
 from airahead.models.weather import Runs
 from airahead.progress import Progress
-from airahead.training.partition import Names, partition
+from airahead.training.partitioning import Names, partition
 
 Indices = NDArray[np.int64]
 

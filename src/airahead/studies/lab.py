@@ -65,9 +65,6 @@ class Lab:
             self._executor.each(tasks, keep, stage, self._progress)
         return {key: self.outcomes[path][1] for key, path in paths.items()}
 
-    def outcome(self, trial: Trial) -> Outcome:
-        return self.run({"": trial})[""]
-
     def fitted(self, trial: Trial) -> Forecaster:
         """Raises Diverged."""
         if not (model := _saved(file := self._model_path(trial))):

@@ -18,7 +18,7 @@ from airahead.models.forecaster import Forecaster
 from airahead.models.layout import Layout
 from airahead.models.regions import Region, RegionalGraph
 from airahead.models.surroundings import Surroundings
-from airahead.training.partition import Names
+from airahead.training.partitioning import Names
 
 _V = TypeVar("_V")
 _T = TypeVar("_T")

@@ -23,7 +23,7 @@ from airahead.progress import Progress
 from airahead.training.fitting import fit
 from airahead.training.history import steps_needed
 from airahead.training.joining import joined
-from airahead.training.partition import Names, informing, partition
+from airahead.training.partitioning import Names, informing, partition
 from airahead.training.variables import choose_targets
 
 

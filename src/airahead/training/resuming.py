@@ -7,7 +7,7 @@ import polars as pl
 from airahead.data.durations import format_duration
 from airahead.data.readings import Readings
 from airahead.errors import InputError
-from airahead.execution import IN_TURN, Executor
+from airahead.execution import Executor
 from airahead.extras import lacking
 from airahead.graph.graphs import Graph
 from airahead.models.application import Application
@@ -34,7 +34,7 @@ def resume(
     options: ModelOptions,
     weather: pl.DataFrame | None,
     progress: Progress,
-    executor: Executor = IN_TURN,
+    executor: Executor,
 ) -> Forecaster:
     """It keeps its step, horizon, variables and neighbours. `options.settings` are those that it was trained with."""
     if isinstance(earlier.graph, RegionalGraph):
