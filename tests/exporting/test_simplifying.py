@@ -5,7 +5,7 @@ from made_models import untrained
 from airahead.exporting.simplifying import simplified
 from airahead.exporting.windows import plausible, with_gaps
 
-PEERS = ("peers", "peers_mask", "neighbours", "neighbours_mask")
+PEERS = ("bearings", "peers", "peers_mask", "neighbours", "neighbours_mask")
 
 
 @pytest.mark.parametrize("absent", [(), PEERS])

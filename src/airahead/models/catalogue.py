@@ -28,7 +28,7 @@ _SMALL = replace(
     _AUTO,
     name="auto-small",
     description="The best single one of auto's networks, on a week's window: for microcontrollers.",
-    given={**_AUTO.given, "members": 1, "steps": 4000},
+    given={**_AUTO.given, "members": 1, "steps": 4000, "width": 56},
     start=Start(periods=7, blends=False),
 )
 _WINDOWS = {"window": ("2d", "7d", "14d")}

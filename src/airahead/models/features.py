@@ -120,13 +120,13 @@ def importance(layout: Layout) -> Tensor:
     return weights * (1 + series.weather(layout).thin().mask.max(-1) * constant(1 - np.exp(-hours / 6)).thin())
 
 
-def running_means(values: Tensor, layout: Layout) -> list[Tensor]:
-    """Of `[lead, variable]` over the last 4, 12 and 36 hours of leads, thinned."""
-    totals, leads, means = values.cumsum(-2), np.arange(layout.leads), []
+def running_means(totals: Tensor, layout: Layout) -> list[Tensor]:
+    """Over the last 4, 12 and 36 hours of leads, thinned, from `[lead, variable]` running totals."""
+    leads, means = np.arange(layout.leads), []
     for hours in (4, 12, 36):
         span = max(1, round(hours * HOUR / layout.step))
         earlier = totals.select((leads - span).clip(0), -2).thin() * constant((leads >= span)[:, None]).thin()
-        means.append((totals.thin() - earlier) / constant(np.minimum(leads + 1, span)[:, None]).thin())
+        means.append((totals.thin() - earlier) * constant(1 / np.minimum(leads + 1, span)[:, None]).thin())
     return means
 
 

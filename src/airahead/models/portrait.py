@@ -219,5 +219,5 @@ def _weather(layout: Layout, inputs: Series) -> Tensor:
     departure = Series(forecast.values, forecast.mask * usual.mask, forecast.variables).scaled(usual.values, unit)
     now, first = departure.thin(), departure.at([0])
     parts = [now.mask, now.values, (now.values - first.values) * now.mask * first.mask]
-    parts += [mean * now.mask for mean in running_means(departure.values, layout)]
+    parts += [mean * now.mask for mean in running_means(departure.values.cumsum(-2), layout)]
     return concat(Series(part, part, now.variables).only(tuple(_WEATHER)).values for part in parts).clip(-4, 4)

@@ -16,7 +16,6 @@ _LIMIT = 4
 _DRYNESS = (10.0, 7.0)
 """A usual level and spread of the temperature less the dew point."""
 _RESERVOIRS = 16
-_BUILD_UP_HOURS = (6, 24)
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,10 @@ class Outlook:
             (np.arange(leads) + max(1, 3 * HOUR // self.layout.step)).clip(max=leads - 1).tolist()
         ).thin()
         bases = [self.past.last().filled(first.values), self.past.mean().filled(first.values), soon.filled(now.values)]
-        changes = ((now.values - base) * now.mask * 2 for base in bases + running_means(forecast.values, self.layout))
+        changes = (
+            (now.values - base) * now.mask * 2
+            for base in bases + running_means(forecast.values.cumsum(-2), self.layout)
+        )
         return concat([now.values, now.mask, *changes]).clip(-_LIMIT, _LIMIT)
 
     def aftermath(self, state: Tensor) -> Tensor:
@@ -54,12 +56,10 @@ class Outlook:
         change = (forecast.values - self.past.mean().filled(forecast.at([0]).values)) * forecast.mask * 2
         effects = layers.dense(concat([forecast.values, change]).clip(-_LIMIT, _LIMIT), _RESERVOIRS, "relu")
         rates = (layers.dense(effects, _RESERVOIRS) + np.linspace(-4, -1, _RESERVOIRS)).map("softplus")
-        # Sums as matrix products, since LiteRT has no running sum of integers.
-        ages = np.subtract.outer(*[np.arange(self.layout.leads) * hours] * 2)
-        left = (constant((ages >= 0) * -hours).thin() @ rates).map("exp")
-        spans = ((ages >= 0) & (ages < span) for span in _BUILD_UP_HOURS)
-        built_up = (constant(span / span.sum(axis=1, keepdims=True)).thin() @ effects for span in spans)
-        parts = [left, left * layers.dense(state, _RESERVOIRS), *built_up]
+        # A matrix product, since LiteRT has no running sum of integers.
+        so_far = constant(np.tri(self.layout.leads))
+        left = (so_far.thin() @ rates * -hours).map("exp")
+        parts = [left, left * layers.dense(state, _RESERVOIRS), *running_means(so_far @ effects, self.layout)]
         return concat(parts) * forecast.mask.max(-1).thin()
 
 
