@@ -8,3 +8,8 @@ Progress = Callable[[str, float], None]
 
 def silent(stage: str, done: float) -> None:
     """Report to nobody."""
+
+
+def within(progress: Progress, start: float, end: float) -> Progress:
+    """For a part of the work."""
+    return lambda stage, done: progress(stage, start + (end - start) * done)

@@ -49,3 +49,24 @@ def test_fine_tuning_that_loses_on_held_back_time_is_undone(monkeypatch):
 def test_auto_trains_for_longer_on_many_short_horizons_unless_it_is_told_how_long():
     assert [find_model("auto").schedule_for(count).steps for count in (5000, 90_000, 10**7)] == [2000, 4000, 8000]
     assert find_model("auto[steps=500]").schedule_for(10**7).steps == 500
+
+
+def test_a_long_history_ends_with_held_back_time_learned_but_never_judged_on_it(monkeypatch):
+    def learned_whole(network, schedule, history, *rest):
+        assert len(history.whole.origins) >= len(history.fitted.origins) + len(history.held.origins)
+        trial = Start().as_shipped(history.layout).forecast
+        return trial, trial * factor
+
+    monkeypatch.setattr(transfer, "_WHOLE_AFTER_DAYS", 30)
+    monkeypatch.setattr(transfer, "learned_whole", learned_whole)
+    models = []
+    for factor in (1, 2):  # noqa: B007 (read above)
+        models.append(airahead.train(DATA[1600:], **TASK))
+    assert models[0].skill == models[1].skill
+    plain, doubled = (airahead.forecast(DATA, model).table["q50"] for model in models)
+    assert (doubled > 1.05 * plain).all()
+
+
+def test_learning_from_held_back_time_goes_on_from_the_trained_weights(monkeypatch):
+    monkeypatch.setattr(transfer, "_WHOLE_AFTER_DAYS", 30)
+    test_auto_leaves_the_pretrained_forecast_for_what_a_short_history_clearly_teaches()

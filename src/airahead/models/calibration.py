@@ -33,6 +33,12 @@ class Draft:
     """`[lead, quantile, target]`: each quantile's distance from the median, in square roots."""
     is_point: NDArray[np.bool_]
     """`[target]`: where the model gives one value, which is then the mean as well."""
+    trial: "Draft | None" = None
+    """If it went on to learn from held-back time: itself before that, which held-back time can still judge."""
+
+    @property
+    def judged(self) -> "Draft":
+        return self.trial or self
 
     @classmethod
     def of(cls, layout: Layout, forecast: Tensor) -> "Draft":
@@ -54,7 +60,8 @@ class Draft:
         median, offsets = (
             reduce(add, parts) / len(drafts) for parts in zip(*((d.median, d.offsets) for d in drafts), strict=True)
         )
-        return cls(median, offsets, np.logical_and.reduce([draft.is_point for draft in drafts]))
+        trial = cls.mean_of([draft.judged for draft in drafts]) if any(draft.trial for draft in drafts) else None
+        return cls(median, offsets, np.logical_and.reduce([draft.is_point for draft in drafts]), trial)
 
     def unless(self, targets: NDArray[np.bool_], other: "Draft") -> "Draft":
         """This draft, with `other` standing in for some targets."""
@@ -62,7 +69,8 @@ class Draft:
             return other if targets.all() else self
         median = self.median * ~targets + other.median * targets
         offsets = self.offsets * ~targets + other.offsets * targets
-        return Draft(median, offsets, np.where(targets, other.is_point, self.is_point))
+        trial = self.trial and self.trial.unless(targets, other)
+        return Draft(median, offsets, np.where(targets, other.is_point, self.is_point), trial)
 
     def calibrated(self, layout: Layout, stretch: Floats, with_weather: Floats | None) -> dict[str, Tensor]:
         """`mean` and `quantiles`: in order, and within what each variable can physically be."""

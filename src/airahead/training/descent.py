@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,12 @@ _CHECKED_CASES = (1024, 8192)
 _STATISTICS_CASES = 1024
 
 
+class Trained(NamedTuple):
+    graph: Graph
+    updates: int
+    """That led to these weights."""
+
+
 def descend(
     graph: Graph,
     layout: Layout,
@@ -31,7 +38,7 @@ def descend(
     seed: int,
     progress: Progress,
     starts: Sequence[Weights] = (),
-) -> list[Graph]:
+) -> list[Trained]:
     """Train each member, side by side, and return it as it was when its held-back loss was lowest.
 
     The first members go on from `starts`.
@@ -68,7 +75,7 @@ def descend(
                 break
             batches = coming.result()
     progress("Training", 1)
-    return [_settled(graph.with_weights(member.best), fitted, member.random) for member in members]
+    return [Trained(_settled(graph.with_weights(one.best), fitted, one.random), one.updates) for one in members]
 
 
 class _Member:
@@ -80,21 +87,21 @@ class _Member:
         self._trainer, self._checked, self._state = trainer, checked, trainer.start(weights)
         self.best, self.random, self.vain_looks = weights, random, 0.0
         self._lowest = trainer.check(self._state, checked) if checked else math.inf
-        self._has_gained = False
+        self.updates = 0
 
     def train(self, batches: Batches, is_look: bool) -> None:
         own_keys = self.random.integers(2**31, size=len(batches.key), dtype=np.int32)
         self._state = self._trainer.train(self._state, batches._replace(key=own_keys))
         if not self._checked:
-            self.best = self._trainer.weights(self._state)
+            self.best, self.updates = self._trainer.weights(self._state), int(self._state.count)
         elif is_look:
             loss = self._trainer.check(self._state, self._checked)
-            if not (self._has_gained or math.isfinite(loss)):
+            if not (self.updates or math.isfinite(loss)):
                 raise Diverged(f"Training diverged within {int(self._state.count):,} updates")
             self.vain_looks += math.inf if math.isnan(loss) else 1
             if loss < self._lowest:
                 self.best, self._lowest = self._trainer.weights(self._state), loss
-                self.vain_looks, self._has_gained = 0, True
+                self.vain_looks, self.updates = 0, int(self._state.count)
 
 
 def _settled(graph: Graph, fitted: Part, random: np.random.Generator) -> Graph:

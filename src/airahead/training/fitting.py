@@ -150,9 +150,9 @@ def _drafted(
     return Draft.of(layout, forecast), []
 
 
-def _unflattened(graph: Graph, is_point: NDArray[np.bool_]) -> Draft:
-    return Draft(**graph.tensors(), is_point=is_point)
+def _unflattened(graph: Graph, is_point: NDArray[np.bool_], trial: Draft | None) -> Draft:
+    return Draft(**graph.tensors(), is_point=is_point, trial=trial)
 
 
 # Tensors nest too deeply for pickle, so a draft comes back from another process as a graph.
-copyreg.pickle(Draft, lambda d: (_unflattened, (Graph.of(median=d.median, offsets=d.offsets), d.is_point)))
+copyreg.pickle(Draft, lambda d: (_unflattened, (Graph.of(median=d.median, offsets=d.offsets), d.is_point, d.trial)))

@@ -48,6 +48,12 @@ class History:
         return self.fitted is not self.held
 
     @property
+    def whole(self) -> Part:
+        """The fitted and the held-back cases together."""
+        cases = self.fitted.cases._replace(observed=np.fmax(self.fitted.cases.observed, self.held.cases.observed))
+        return part(self.targets, cases, self.layout, np.ones(len(self.targets), bool))
+
+    @property
     def horizons(self) -> float:
         """How many fitted cases there are whose targets do not overlap."""
         return len(self.fitted.origins) / self.layout.leads

@@ -1,14 +1,22 @@
 """A network's members, trained from their own start or from where an earlier model left them."""
 
+from dataclasses import replace
 from functools import reduce
 from operator import add
+from statistics import fmean
+from typing import TYPE_CHECKING
 
 from airahead.graph.graphs import Graph, Weights
 from airahead.graph.tensors import Tensor
 from airahead.models.networks import Network
 from airahead.models.schedule import Schedule
-from airahead.progress import Progress
+from airahead.progress import Progress, within
 from airahead.training.history import History
+
+if TYPE_CHECKING:
+    from airahead.training.descent import Trained
+
+_FURTHER_SHARE = 0.4
 
 
 def learned(
@@ -19,8 +27,27 @@ def learned(
 
     graph = Graph.of(forecast=network.forecast, loss=network.loss)
     starts = copies(graph, earlier) if earlier else []
-    members = descend(graph, history.layout, history.fitted, history.held, schedule, seed, progress, starts)
-    total = reduce(add, (member.tensors()["forecast"] for member in members))
+    return _mean(descend(graph, history.layout, history.fitted, history.held, schedule, seed, progress, starts))
+
+
+def learned_whole(
+    network: Network, schedule: Schedule, history: History, earlier: Graph | None, seed: int, progress: Progress
+) -> tuple[Tensor, Tensor]:
+    """What `learned` gives, and the same after a shorter and gentler training on held-back time too."""
+    from airahead.training.descent import descend
+
+    graph, layout, held = Graph.of(forecast=network.forecast, loss=network.loss), history.layout, history.held
+    starts = copies(graph, earlier) if earlier else []
+    first = descend(graph, layout, history.fitted, held, schedule, seed, within(progress, 0, 0.75), starts)
+    steps = round(_FURTHER_SHARE * fmean(member.updates for member in first))
+    gentle = replace(schedule, steps=steps, epochs=0, rate=schedule.rate / 2, patience=0)
+    starts = [member.graph.weights for member in first]
+    second = descend(graph, layout, history.whole, held, gentle, seed + 1, within(progress, 0.75, 1), starts)
+    return _mean(first), _mean(second)
+
+
+def _mean(members: list["Trained"]) -> Tensor:
+    total = reduce(add, (member.graph.tensors()["forecast"] for member in members))
     return total / len(members) if len(members) > 1 else total
 
 

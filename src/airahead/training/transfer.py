@@ -1,23 +1,22 @@
 """From the pretrained backbone to one history: fine-tuned and joined by a model's own networks, where that helps."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from airahead.data.panel import Floats
 from airahead.extras import install_command
 from airahead.graph.graphs import Graph
-from airahead.graph.tensors import constant
+from airahead.graph.tensors import Tensor, constant
 from airahead.models import series
 from airahead.models.calibration import Draft
 from airahead.models.model import Model
 from airahead.models.networks import Network
 from airahead.models.pretrained import Start
 from airahead.models.schedule import Schedule
-from airahead.progress import Progress
+from airahead.progress import Progress, within
 from airahead.training.history import History
-from airahead.training.learning import copies, learned
+from airahead.training.learning import copies, learned, learned_whole
 from airahead.training.validation import Validation
 
 _UPDATES_A_DAY = 1.4
@@ -28,6 +27,8 @@ _CHANCE = 0.5
 _SHARES = np.linspace(0, 1, 21, dtype=np.float32)
 _EVEN_AFTER_DAYS = 60
 _PULL_DAYS = 3.5
+# On less, further updates cost the own networks as much as the held-back days would teach them.
+_WHOLE_AFTER_DAYS = 450
 
 
 def transfer(
@@ -38,11 +39,8 @@ def transfer(
     if not (history.is_split and model.is_installed):
         return shipped, [_why_as_shipped(model)]
 
-    def half(first: float, stage: str, done: float) -> None:
-        progress(stage, first + done / 2)
-
     validation, notes = Validation(history, seed), []
-    backbone = _tuned(start.adaptable(layout), schedule, history, earlier, seed, partial(half, 0)) or shipped
+    backbone = _tuned(start.adaptable(layout), schedule, history, earlier, seed, within(progress, 0, 0.3)) or shipped
     if backbone is not shipped:
         before, after = validation.errors_between(shipped, backbone, _SHARES[[0, -1]])
         if not after <= before * (1 + _CHANCE / np.sqrt(history.held.days)):
@@ -50,7 +48,7 @@ def transfer(
                 shipped,
                 ["Fine-tuning lost on held-back time, so the pretrained weights stay as they are."],
             )
-    local = Draft.of(layout, learned(own, schedule, history, earlier, seed, partial(half, 0.5)))
+    local = _own(own, schedule, history, earlier, seed, within(progress, 0.3, 1))
 
     def share(shares: Floats, with_weather: bool = False) -> float:
         """Held-back days are few beside the weather's whims, so it takes a clear gain to leave the usual share."""
@@ -67,9 +65,23 @@ def transfer(
     mixed = constant(np.full((layout.leads, 1), blind))
     if layout.weather:
         mixed += series.weather(layout).mask.max(-1) * (share(_SHARES, with_weather=True) - blind)
-    median = backbone.median + (local.median - backbone.median) * mixed
-    offsets = backbone.offsets + (local.offsets - backbone.offsets) * mixed.expand(-2)
-    return Draft(median, offsets, backbone.is_point), notes
+    return _mixture(backbone, local, mixed), notes
+
+
+def _mixture(backbone: Draft, local: Draft, share: Tensor) -> Draft:
+    median = backbone.median + (local.median - backbone.median) * share
+    offsets = backbone.offsets + (local.offsets - backbone.offsets) * share.expand(-2)
+    return Draft(median, offsets, backbone.is_point, local.trial and _mixture(backbone, local.trial, share))
+
+
+def _own(
+    network: Network, schedule: Schedule, history: History, earlier: Graph | None, seed: int, progress: Progress
+) -> Draft:
+    layout = history.layout
+    if history.fitted.days + history.held.days < _WHOLE_AFTER_DAYS:
+        return Draft.of(layout, learned(network, schedule, history, earlier, seed, progress))
+    trial, final = learned_whole(network, schedule, history, earlier, seed, progress)
+    return replace(Draft.of(layout, final), trial=Draft.of(layout, trial))
 
 
 def _tuned(

@@ -122,7 +122,7 @@ class Validation:
         return draft, notes
 
     def _predict(self, draft: Draft, with_weather: bool = False) -> Batch:
-        graph, held = Graph.of(median=draft.median, offsets=draft.offsets), self._held
+        graph, held = Graph.of(median=draft.judged.median, offsets=draft.judged.offsets), self._held
         if not with_weather:
             return run(graph, held.cases._replace(weather=None, hindsight=None), held.origins, held.stations)
         return run(
