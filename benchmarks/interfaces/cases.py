@@ -14,7 +14,7 @@ _COMMANDS = {
     "inspect": "inspect {data}",
     "inspect-page": "inspect {data} -o page.html",
     "convert": "convert {data} -o readings.parquet",
-    "aqi": "aqi {data} -o index.parquet",
+    "aqi": "aqi {data} --index {index} -o index.parquet",
     "forecast-pretrained": "forecast {data} --model pretrained -o forecast.csv",
     "train": "train {data} --until {test_from} -o model.safetensors",
     "forecast": f"forecast {{data}} --model {MODEL} -o forecast.csv",
@@ -33,7 +33,7 @@ _COMMANDS = {
 _FUNCTIONS = {
     "read": "read({data})",
     "inspect": "inspect({data})",
-    "aqi": "aqi({data})",
+    "aqi": "aqi({data}, index={index!r})",
     "train": "train({data}, until={test_from!r})",
     "load": f"load({MODEL!r})",
     "forecast": f"write(airahead.forecast({{data}}, model={MODEL!r}), 'forecast.csv')",
@@ -78,9 +78,9 @@ def on(given):
     """Those that each input gets."""
     paths = [str(path) for path in given.paths]
     options = [word for name, value in given.options.items() for word in (f"--{name}", value)]
-    words = {"data": shlex.join(paths + options), "test_from": given.test_from}
+    words = {"data": shlex.join(paths + options), "test_from": given.test_from, "index": given.index}
     words["data_options"] = shlex.join([word for path in paths for word in ("--data", path)] + options)
-    arguments = {"data": f"{paths!r}, **{given.options!r}", "test_from": given.test_from}
+    arguments = words | {"data": f"{paths!r}, **{given.options!r}"}
     pages = {"inspect": "inspect-page", "forecast": "forecast-page", "backtest": "backtest"}
     return {
         **{name: _command(text.format(**words)) for name, text in _COMMANDS.items()},

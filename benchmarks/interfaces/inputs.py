@@ -15,6 +15,7 @@ class Input:
     test_from: str
     simulation: tuple[int, int, str] | None = None
     """Stations, days and the files' format, if it is simulated."""
+    index: str = "us"
 
 
 def _simulated(stations, days, form="csv"):
@@ -39,7 +40,7 @@ def inputs(data):
             {"stations": str(mexico / "stations.csv")},
             "2023-01-01",
         ),
-        "logs": Input((data / "mexico-city-indoor-bme680" / "raw-3s",), {}, "2021-08-28"),
+        "logs": Input((data / "mexico-city-indoor-bme680" / "raw-3s",), {}, "2021-08-28", index="bosch"),
         "london": Input(
             (london / "London_historical_aqi_other_stations_20180331.csv.xz",),
             {"stations": str(london / "London_AirQuality_Stations.csv")},
