@@ -5,7 +5,7 @@ Each side is warmed up first, so that compiling is left out, and the best of thr
 """
 
 import time
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
 
 import keras
 import keras_twins
@@ -40,8 +40,9 @@ def ours(model, history, rounds):
 
     def turn():
         state = start
-        for batches in islice(fed, rounds):
-            state = trainer.train(state, batches)
+        with ThreadPoolExecutor(1) as pool:  # Batches are made beside the training, as in a fit.
+            for coming in [pool.submit(next, fed) for _ in range(rounds)]:
+                state = trainer.train(state, coming.result())
 
     return turn, graph.parameters
 

@@ -80,11 +80,11 @@ class Feed:
         inputs = {}
         for name, values in self._abreast.evaluate(batch).items():
             node = self._features.nodes[self._features.outputs[name]]
-            batches = np.split(values, len(chosen))
+            batches = values.reshape(*chosen.shape, *node.shape)
             if node.operation == "thin":
                 before = (slice(None),) * (values.ndim + node.attributes["axis"])
-                batches = [whole[*before, kept] for whole, kept in zip(batches, leads, strict=True)]
-            inputs[name] = np.stack(batches)
+                batches = np.stack([whole[*before, kept] for whole, kept in zip(batches, leads, strict=True)])
+            inputs[name] = np.ascontiguousarray(batches)
         return inputs
 
 
