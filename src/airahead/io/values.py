@@ -68,7 +68,8 @@ class ValueReader:
         measured = [replace(c, cells=unpacked(c.cells)) for c in self.layout.all("measured", "value")]
         is_mixed = "station" in keys.columns and keys["station"].n_unique() > 1
         self._grouping = grouping = Grouping(keys["station"]) if is_mixed else None
-        in_order = grouping.of if grouping else pl.Series.clone
+        # Columns in unlike pieces would be copied, times and all, for each variable when the tables are joined.
+        in_order = grouping.of if grouping else pl.Series.rechunk
         keys = pl.DataFrame(list(map(in_order, keys))).with_row_index("row")
         by_name = {plain(column.name): column.cells for column in self.layout.columns}
         marks = decimal_marks([column.cells for column in measured], self.options.decimal, self.separator)
