@@ -95,6 +95,14 @@ def test_a_model_learns_from_issued_runs_where_the_readings_have_no_weather():
     assert airahead.backtest(DATA.drop("wind_speed"), weather=runs, **options, **TEST).relative_mae < 0.4
 
 
+def test_a_physical_models_biased_forecast_of_the_target_is_learned_like_weather():
+    biased = 5 + 50 / (1 + WIND)
+    runs = pl.concat(run(hour - 1, biased[hour : hour + 18], hour) for hour in range(0, HOURS, 6))
+    options = {"horizon": "12h", "settings": {"members": 1, "steps": 500, "pretrained": False}}
+    tested = airahead.backtest(DATA.drop("wind_speed"), weather=runs.rename({"wind_speed": "pm25"}), **options, **TEST)
+    assert tested.relative_mae < 0.3
+
+
 def test_a_station_without_weather_takes_the_nearest_weather_stations():
     frames = [
         DATA.drop("wind_speed"),
