@@ -22,7 +22,7 @@ def weights_at(scores: Floats) -> Floats:
     """`[..., quantile]` weights that turn the seven quantiles into the value at each normal score."""
     left = np.clip(np.searchsorted(NORMAL_SCORES, scores) - 1, 0, len(LEVELS) - 2)
     share = ((scores - NORMAL_SCORES[left]) / np.diff(NORMAL_SCORES)[left])[..., None]
-    weights = np.zeros((*scores.shape, len(LEVELS)), share.dtype)
+    weights = np.zeros((*scores.shape, len(LEVELS)), np.float32)
     np.put_along_axis(weights, left[..., None], 1 - share, -1)
     np.put_along_axis(weights, left[..., None] + 1, share, -1)
     return weights
