@@ -79,6 +79,24 @@ def test_what_cannot_be_sent_is_done_by_the_caller(caplog):
     assert "cannot pickle" in caplog.text
 
 
+def test_an_error_that_cannot_come_back_is_raised_by_the_caller_itself(caplog):
+    class Odd(Exception):
+        def __init__(self, what, why):
+            super().__init__(f"{what}, as {why}")
+
+    def fail(_):
+        raise Odd("No", "it is odd")
+
+    with pytest.raises(Odd, match="No, as it is odd"):
+        mapped({"odd": fail}, lambda: caplog.messages)
+
+
+def test_where_no_process_can_start_the_caller_does_the_work(caplog, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    assert mapped({"next": lambda _: "done"}, lambda: caplog.messages)["next"] == "done"
+    assert "goes on without" in caplog.text
+
+
 def test_in_a_notebook_installed_packages_are_not_taken_for_ones_own(monkeypatch):
     monkeypatch.setattr(sys, "argv", [str(Path(pl.__file__).parents[1] / "ipykernel_launcher.py")])
     parcel, _ = pack(pl.concat)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 0.1
+_ONE_FEWER = "The work goes on without one of its processes: %s."
 
 
 class Local(Executor):
@@ -93,7 +94,11 @@ class Local(Executor):
             self._changed.wait_for(lambda: self._is_closed, _PATIENCE_SECONDS)
             if not (agenda := self._awaited()):
                 return
-            self._helpers.append(helper := start())
+            try:
+                self._helpers.append(helper := start())
+            except OSError as cause:
+                log.warning(_ONE_FEWER, cause)
+                return
         with closing(helper):
             try:
                 helper.warm_up(list(agenda.tasks.values())[-1])
@@ -102,7 +107,7 @@ class Local(Executor):
                     pass
             except Undelivered as cause:
                 if not self._is_closed:
-                    log.warning("The work goes on without one of its processes: %s.", cause)
+                    log.warning(_ONE_FEWER, cause)
 
     def _delegate(self, helper: "Helper") -> bool:
         """One task, once there is one. False at the end."""

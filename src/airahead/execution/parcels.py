@@ -52,7 +52,10 @@ def perform(parcel: bytes, fetch: Callable[[str], bytes | memoryview]) -> bytes:
 
 def result_of(reply: bytes) -> Any:
     """What `perform` returned, or raised."""
-    result, error = pickle.loads(reply)
+    try:
+        result, error = pickle.loads(reply)
+    except Exception as cause:
+        raise Undelivered(f"its reply cannot be read: {cause}") from cause
     if error:
         raise error
     return result
