@@ -9,9 +9,9 @@ from airahead.graph.tensors import Tensor, concat, constant, weight
 from airahead.models import series
 from airahead.models.attention import attend
 from airahead.models.backbone import CYCLE_SHARE, freedom_at, outwards
-from airahead.models.features import LIMIT, MEMORY_HOURS, Past, calendar, importance, season
+from airahead.models.features import LIMIT, MEMORY_HOURS, Past, calendar, season
 from airahead.models.layout import Layout
-from airahead.models.networks import Network, quantile_loss
+from airahead.models.networks import Network, quantile_network
 from airahead.models.weather_features import Outlook
 
 # Beyond this, one neighbour says no more than their mean does.
@@ -72,5 +72,4 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 96, decoder: int 
     terms = concat((term.expand(-2) for term in (*slow, *quick)), -2)
     median = (departure * fading + CYCLE_SHARE * cycle).expand(-2) + (head(terms.shape[-2]) * terms).sum(-2)
     gaps = head(len(LEVELS) - 1).minimum(LIMIT).map("exp") * freedom.expand(-2)
-    roots = past.level.expand(-2) + past.spread.expand(-2) * (median + outwards() @ gaps)
-    return Network(series.squares(roots, layout.targets), quantile_loss(layout, roots, importance(layout)))
+    return quantile_network(layout, past, median + outwards() @ gaps)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from airahead.errors import InputError
 from airahead.graph import layers
 from airahead.graph.tensors import concat
-from airahead.models import series
 from airahead.models.backbone import Backbone, Extras, shipped_weights
-from airahead.models.features import Past, importance
+from airahead.models.features import Past
 from airahead.models.layout import Layout
-from airahead.models.networks import Network, quantile_loss
+from airahead.models.networks import Network, quantile_network
 from airahead.models.portrait import Portrait
 from airahead.models.weather_features import Outlook
 
@@ -40,11 +39,8 @@ class Start:
         )
 
     def _network(self, layout: Layout, past: Past, extras: Extras | None) -> Network:
-        scaled = Backbone(
-            Portrait.of(layout, past, self.window(layout)), shipped_weights(), extras
-        ).quantiles.transpose()
-        roots = past.level.expand(-2) + past.spread.expand(-2) * scaled
-        return Network(series.squares(roots, layout.targets), quantile_loss(layout, roots, importance(layout)))
+        backbone = Backbone(Portrait.of(layout, past, self.window(layout)), shipped_weights(), extras)
+        return quantile_network(layout, past, backbone.quantiles.transpose())
 
 
 def pretrained(layout: Layout) -> Network:
