@@ -1,12 +1,16 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
 import polars as pl
 import pytest
+from made_models import fitted_ridge
 from made_readings import HOUR, START, frame, read
 
 import airahead
 from airahead.data.stations import Station
+from airahead.graph.graphs import Graph
+from airahead.models import attention
 from airahead.models.surroundings import Surroundings
 
 
@@ -16,6 +20,15 @@ def test_bearings_are_kilometres_east_and_north_even_across_the_date_line():
     bearings = around.bearings(("here", "lost"), 4)
     assert bearings[0] == pytest.approx([11.12, 0, 0, -11.12, 0, 0, 0, 0], abs=0.01)
     assert not bearings[1].any()
+
+
+@pytest.mark.parametrize("winds", [("wind_direction",), ("wind_direction", "outdoor:wind_direction")])
+def test_a_station_goes_by_its_own_wind_even_without_a_speed_or_beside_rooms(winds):
+    layout = replace(fitted_ridge().layout, inputs=winds, neighbours=1)
+    towards, _ = attention._upwind(layout, attention._places(layout))
+    mask = np.tile(np.float32([1, 0][: len(winds)]), (1, 4, 1))
+    from_east = {"window": 90 * mask, "window_mask": mask, "bearings": np.float32([[[20, 0]]])}
+    assert Graph.of(towards=towards).evaluate(from_east)["towards"].item() == pytest.approx(0.5, abs=0.01)
 
 
 def test_auto_takes_the_next_hour_from_whichever_neighbour_is_upwind():

@@ -66,6 +66,6 @@ def _upwind(layout: Layout, place: Tensor) -> list[Tensor]:
     if "wind_direction" not in layout.inputs:
         return []
     wind, _ = series.with_wind_components(series.window(layout, _STEPS), layout.scales)
-    towards = (place.select([0, 1]) * wind.last().values.select([0, 1])).sum(-1)
+    towards = (place.select([0, 1]) * wind.only(["wind from east", "wind from north"]).last().values).sum(-1)
     kilometres = place.select([2]).map("exp") * _USUAL_KM
     return [towards * 0.5, (towards * (3.6 * layout.step / HOUR) / kilometres).map("tanh") * 2]
