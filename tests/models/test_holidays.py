@@ -1,12 +1,14 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 import pytest
 from made_readings import frame, read
 
 import airahead
-from airahead.data.public_holidays import calendar_for
+from airahead.data.public_holidays import calendar_for, holidays_in
 from airahead.errors import InputError
+from airahead.models.catalogue import find_model
+from airahead.training.history import calendar_of
 
 
 def traffic(until):
@@ -40,13 +42,38 @@ def test_the_model_file_keeps_the_calendar(tmp_path):
 
 @pytest.mark.parametrize(
     ("timezone", "calendar"),
-    [("America/Mexico_City", "MX"), ("Europe/London", "GB-ENG"), ("UTC", ""), ("Etc/GMT+6", ""), (None, "")],
+    [
+        *[("America/Mexico_City", "MX"), ("Europe/London", "GB-ENG"), ("Europe/Oslo", "NO")],
+        *[("Asia/Calcutta", "IN"), ("US/Eastern", "US"), ("GB", "GB-ENG")],
+        *[(name, "") for name in ("UTC", "Etc/GMT+6", "CET", "EST", "Africa/Timbuktu", None)],
+    ],
 )
 def test_the_time_zone_tells_the_country(timezone, calendar):
     assert calendar_for("auto", timezone) == calendar
 
 
-@pytest.mark.parametrize("setting", ["Atlantis", "DE-XX", "utils", "", "__path__"])
+@pytest.mark.parametrize("setting", ["Atlantis", "DE-XX", "utils", "", "__path__", "weekend"])
 def test_an_unknown_calendar_is_refused(setting):
     with pytest.raises(InputError, match="no such calendar"):
         calendar_for(setting, "Europe/Berlin")
+
+
+def test_a_part_may_have_a_name_in_any_case():
+    assert date(2025, 8, 8) in holidays_in(calendar_for("de-augsburg", None), [2025])
+
+
+def test_a_year_without_its_lunar_feasts_keeps_the_others_and_warns_of_nothing(recwarn):
+    assert date(2090, 1, 26) in holidays_in(calendar_for("auto", "Asia/Kolkata"), [2090])
+    assert not recwarn
+
+
+def test_a_saved_calendar_that_this_machine_lacks_is_named():
+    with pytest.raises(InputError, match="holidays of DE-XX"):
+        holidays_in("DE-XX", [2025])
+
+
+def test_an_ensemble_has_the_calendar_that_any_member_names():
+    assert calendar_of(find_model("ridge+pretrained+auto[holidays=DE-BY]"), "Europe/Berlin") == "DE-BY"
+    assert calendar_of(find_model("ridge"), "Europe/Berlin") == ""
+    with pytest.raises(InputError, match="share one calendar"):
+        calendar_of(find_model("pretrained[holidays=AT]+auto[holidays=DE-BY]"), None)

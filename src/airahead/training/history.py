@@ -123,7 +123,7 @@ class History:
             outside={name: outside[name] for name in inputs if name in outside},
             autocorrelation=autocorrelation,
             at=options.at,
-            holidays=calendar_for(model.settings.get("holidays", "none"), panel.timeline.timezone),
+            holidays=calendar_of(model, panel.timeline.timezone),
         )
         if unread := [name for name in targets if name not in inputs]:
             notes.append(f"The past of {listed(unread)} is not among the --inputs, so the model does not see it.")
@@ -148,6 +148,15 @@ class History:
 
 def steps_needed(leads: int) -> int:
     return max(round(1.5 * leads), _FEWEST_STEPS)
+
+
+def calendar_of(model: Recipe, timezone: str | None) -> str:
+    """An ensemble's members share one clock, so a calendar that one of them names is that of all."""
+    settings = {member.settings["holidays"] for member in model.members if member.start}
+    named = settings - {"auto"} or settings
+    if len(calendars := {calendar_for(setting, timezone) for setting in named}) > 1:
+        raise InputError(f"--model {model.name}: its members share one calendar. Give them the same holidays.")
+    return calendars.pop() if calendars else ""
 
 
 def _is_tuned(model: Recipe, layout: Layout) -> bool:
