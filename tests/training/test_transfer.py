@@ -5,7 +5,7 @@ from made_readings import HOUR, START, frame, wave
 import airahead
 from airahead.models.catalogue import find_model
 from airahead.models.pretrained import Start
-from airahead.training import transfer
+from airahead.training import descent, transfer
 
 # PM2.5 follows another variable six hours late, which only this history can teach.
 CAUSE = np.convolve(np.random.default_rng(0).standard_normal(2606), np.ones(3), "same")
@@ -70,3 +70,13 @@ def test_a_long_history_ends_with_held_back_time_learned_but_never_judged_on_it(
 def test_learning_from_held_back_time_goes_on_from_the_trained_weights(monkeypatch):
     monkeypatch.setattr(transfer, "_WHOLE_AFTER_DAYS", 30)
     test_auto_leaves_the_pretrained_forecast_for_what_a_short_history_clearly_teaches()
+
+
+def test_learning_from_held_back_time_is_undone_if_it_diverges(monkeypatch):
+    def descend(graph, layout, fitted, held, schedule, *_):
+        weights = {at: start + (0 if schedule.patience else np.nan) for at, start in graph.weights.items()}
+        return [descent.Trained(graph.with_weights(weights), 100)]
+
+    monkeypatch.setattr(transfer, "_WHOLE_AFTER_DAYS", 30)
+    monkeypatch.setattr(descent, "descend", descend)
+    assert all(np.isfinite(array).all() for array in airahead.train(DATA[1600:], **TASK).graph.weights.values())

@@ -50,7 +50,9 @@ class Draft:
         steps = Graph.of(forecast=forecast).inputs.get("window", (layout.window(),))[0]
         _, spread = series.window(layout, steps).only(layout.targets).roots().level_and_spread(layout.scales)
         offsets = spread.expand(-2) * NORMAL_SCORES[:, None] * np.ones((layout.leads, 1, 1))
-        return cls(forecast, offsets, np.ones(len(layout.targets), bool))
+        # One that reads no input would have no batch axis.
+        median = forecast if forecast.batched else forecast + 0 * spread
+        return cls(median, offsets, np.ones(len(layout.targets), bool))
 
     @classmethod
     def mean_of(cls, drafts: Sequence["Draft"]) -> "Draft":

@@ -6,6 +6,8 @@ from operator import add
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from airahead.graph.graphs import Graph, Weights
 from airahead.graph.tensors import Tensor
 from airahead.models.networks import Network
@@ -26,6 +28,8 @@ def learned(
     from airahead.training.descent import descend  # JAX takes a while to import, and may not be installed.
 
     graph = Graph.of(forecast=network.forecast, loss=network.loss)
+    if not graph.weights:
+        return network.forecast
     starts = copies(graph, earlier) if earlier else []
     return _mean(descend(graph, history.layout, history.fitted, history.held, schedule, seed, progress, starts))
 
@@ -43,7 +47,9 @@ def learned_whole(
     gentle = replace(schedule, steps=steps, epochs=0, rate=schedule.rate / 2, patience=0)
     starts = [member.graph.weights for member in first]
     second = descend(graph, layout, history.whole, held, gentle, seed + 1, within(progress, 0.75, 1), starts)
-    return _mean(first), _mean(second)
+    # Nothing judges the second training, so nothing else would notice that it had diverged.
+    is_sound = all(np.isfinite(array).all() for member in second for array in member.graph.weights.values())
+    return _mean(first), _mean(second if is_sound else first)
 
 
 def _mean(members: list["Trained"]) -> Tensor:
@@ -56,7 +62,7 @@ def copies(network: Graph, model: Graph) -> list[Weights]:
     shapes = [array.shape for array in network.weights.values()]
     stored = [model.arrays[position] for position in sorted(model.weights)]
     found, first = [], 0
-    while first < len(stored):
+    while shapes and first < len(stored):
         run = stored[first : first + len(shapes)]
         if [array.shape for array in run] == shapes:
             found.append(dict(zip(network.weights, run, strict=True)))
