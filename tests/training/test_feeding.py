@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 from made_models import small_network
 
+import airahead
+from airahead.graph import layers
 from airahead.graph.backends import NUMPY
 from airahead.graph.graphs import Graph
+from airahead.graph.tensors import constant
+from airahead.models import series
 from airahead.models.catalogue import find_model
+from airahead.models.networks import Network, squared_loss
 from airahead.models.options import ModelOptions
 from airahead.training import feeding
 from airahead.training.history import History
@@ -39,3 +44,24 @@ def test_a_round_of_large_batches_is_short(monkeypatch):
     monkeypatch.setattr(feeding, "_ROUND_CELLS", 100_000)
     batches = next(feed.rounds(part, feed.most_batches, np.random.default_rng(0)))
     assert 80_000 < sum(array.size for array in batches.inputs.values()) <= 100_000
+
+
+def masks(layout):
+    """More of the window's mask than of its values, and the weather's mask alone."""
+    parts = series.window(layout, 8).mask, series.window(layout, 2).values / 1000, series.weather(layout).mask
+    return sum((layers.dense(part.reshape(1, -1), 1) for part in parts), constant([[20]]))
+
+
+def blind(layout):
+    return constant([[20]])
+
+
+def weightless(layout):
+    last = series.window(layout, 1).only(layout.targets).values
+    return Network(last, squared_loss(layout, last))
+
+
+@pytest.mark.parametrize("architecture", [masks, blind, weightless])
+def test_an_architecture_may_do_without_values_inputs_or_weights(architecture):
+    model = airahead.train(small_network(), architecture, targets="pm25", horizon="1h", settings={"steps": 50})
+    assert airahead.forecast(small_network(), model).table["q50"].is_finite().sum() == 3

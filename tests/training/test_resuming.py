@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from made_models import untrained
@@ -7,6 +9,7 @@ import airahead
 from airahead.errors import InputError
 from airahead.graph.graphs import Graph
 from airahead.models.catalogue import find_model
+from airahead.training import resuming
 from airahead.training.learning import copies
 
 # The daily cycle turns over after 900 hours.
@@ -43,11 +46,29 @@ def test_an_update_starts_from_the_earlier_weights(earlier):
         (1500, {"horizon": "12h"}, "cannot change --horizon"),
         (1500, {"model": "ridge"}, "Leave out --model"),
         (1500, {"settings": {"width": 32}}, "Give the --set values"),
+        (1500, {"settings": SETTINGS | {"holidays": "MX"}}, "cannot change --set holidays"),
     ],
 )
 def test_an_update_that_cannot_be_made_is_refused(earlier, rows, arguments, message):
     with pytest.raises(InputError, match=message):
         airahead.train(DATA[:rows], resume=earlier, **{"settings": SETTINGS} | arguments)
+
+
+def test_an_update_never_takes_a_pollutants_future_for_its_forecast(earlier, monkeypatch):
+    names = ("pm25", "pm10", "temperature")
+    layout = replace(earlier.layout, inputs=names, weather=dict.fromkeys(names, (0.0, 1.0)))
+
+    def fit_drafts(history, *_):
+        cases, origins, stations = history.fitted.cases, history.fitted.origins, history.fitted.stations
+        batch = cases.gather({"weather": (layout.leads, len(names))}, origins, stations)
+        assert batch["hindsight_mask"].any(axis=(0, 1)).tolist() == [False, False, True]
+        raise InterruptedError
+
+    monkeypatch.setattr(resuming, "_has_learned", lambda *_: True)
+    monkeypatch.setattr(resuming, "fit_drafts", fit_drafts)
+    readings = DATA.with_columns(pm10=DATA["pm25"] * 2, temperature=DATA["pm25"] / 2)
+    with pytest.raises(InterruptedError):
+        airahead.train(readings, resume=replace(earlier, layout=layout), settings=SETTINGS)
 
 
 def test_only_networks_go_on():
@@ -65,3 +86,4 @@ def test_each_member_is_found_in_a_finished_model():
     model = untrained("auto+auto[dropout=0.2]+wardana/rnn")
     network = Graph.of(forecast=find_model("auto").build(model.layout).forecast)
     assert len(copies(network, model.graph)) == 2
+    assert copies(Graph.of(), model.graph) == []

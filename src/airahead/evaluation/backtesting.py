@@ -13,12 +13,12 @@ from airahead.evaluation.predicting import predict_regions
 from airahead.evaluation.results import Backtest, WeatherSource
 from airahead.execution import IN_TURN, Executor
 from airahead.models.application import Application
+from airahead.models.cases import weather_that_came
 from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.options import DEFAULT_HORIZON, ModelOptions
 from airahead.models.rehearsal import Rehearsals
 from airahead.models.saturation import saturation_notes
-from airahead.models.weather import observed_runs
 from airahead.progress import Progress, silent
 from airahead.training.regional import fit_regions
 
@@ -66,8 +66,7 @@ def replay(
     source: WeatherSource = "none"
     runs = None
     if model.reads_weather and observed_weather:
-        names = ["" if name in model.layout.targets else name for name in model.layout.weather]
-        source, runs = "observed", observed_runs(applied.panel, names, applied.surroundings)
+        source, runs = "observed", weather_that_came(applied.panel, model.layout, applied.surroundings)
         notes.append("The weather that really came stood in for its forecast, so these scores are an upper bound.")
     elif model.reads_weather and weather is not None:
         source, runs = "forecast", applied.issued_weather(weather)

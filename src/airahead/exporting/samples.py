@@ -10,10 +10,9 @@ from airahead.data.readings import Readings
 from airahead.errors import InputError
 from airahead.exporting.windows import Shapes, count, joined, part, plausible, with_gaps
 from airahead.models.application import Application
-from airahead.models.cases import Batch, Cases
+from airahead.models.cases import Batch, Cases, weather_that_came
 from airahead.models.forecaster import Forecaster
 from airahead.models.options import ModelOptions
-from airahead.models.weather import observed_runs
 
 _MOST_CASES = 2000
 _MOST_VALUES = 6_000_000
@@ -58,8 +57,7 @@ class Samples:
 
         weather = None
         if model.reads_weather:
-            names = ["" if name in layout.targets else name for name in layout.weather]
-            weather = observed_runs(applied.panel, names, applied.surroundings)
+            weather = weather_that_came(applied.panel, layout, applied.surroundings)
             if not np.isnan(weather.values).all():
                 notes.append("In half of the cases, the weather that came stood in for its forecast.")
         cases = Cases.of(applied.panel, layout, applied.surroundings, weather)

@@ -9,10 +9,11 @@ import polars as pl
 from airahead.data.panel import Panel
 from airahead.data.public_holidays import holidays_in
 from airahead.data.quality.revisions import Editions
+from airahead.data.variables import describe
 from airahead.graph.backends import Array
 from airahead.models.layout import Layout
 from airahead.models.surroundings import Surroundings
-from airahead.models.weather import Runs
+from airahead.models.weather import Runs, observed_runs
 
 Batch = dict[str, Array]
 """A graph's inputs by name. Each series is 0 where unmeasured and has a `NAME_mask` that is 1 where measured."""
@@ -60,6 +61,8 @@ class Cases(NamedTuple):
     def gather(self, shapes: Mapping[str, tuple[int, ...]], origins: Array, stations: Array) -> Batch:
         """The inputs of these shapes. Only `observed`, the clock and the weather lie after an origin."""
         batch: Batch = {}
+        # A series comes with its mask, even if a graph reads only the mask, or more of it.
+        shapes = {name.removesuffix("_mask"): shape for name, shape in sorted(shapes.items(), key=lambda pair: pair[1])}
 
         def add(name: str, series: Array, rows: Array, first: Array, length: int) -> None:
             steps = first[:, None] + np.arange(length)
@@ -95,3 +98,9 @@ class Cases(NamedTuple):
                     rows = runs.rows[runs.run[origins], stations]
                     add(name, runs.values, rows, runs.age[origins] + 1, shapes["weather"][0])
         return batch
+
+
+def weather_that_came(panel: Panel, layout: Layout, surroundings: Surroundings) -> Runs:
+    """To stand in for its forecast. Targets and pollutants stay unknown, even if the model takes forecasts of them."""
+    names = [name if describe(name).role == "weather" and name not in layout.targets else "" for name in layout.weather]
+    return observed_runs(panel, names, surroundings)

@@ -11,18 +11,17 @@ from airahead.execution import Executor
 from airahead.extras import lacking
 from airahead.graph.graphs import Graph
 from airahead.models.application import Application
-from airahead.models.cases import Cases
+from airahead.models.cases import Cases, weather_that_came
 from airahead.models.catalogue import find_model
 from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.networks import Network
 from airahead.models.options import ModelOptions
 from airahead.models.regions import RegionalGraph
-from airahead.models.weather import observed_runs
 from airahead.progress import Progress
 from airahead.threads import one_thread
 from airahead.training.fitting import combine, fit, fit_drafts
-from airahead.training.history import History, steps_needed
+from airahead.training.history import History, calendar_of, steps_needed
 from airahead.training.learning import copies
 from airahead.training.split import split
 
@@ -50,6 +49,10 @@ def resume(
     if not _has_learned(earlier, model):
         kept = replace(options, targets=layout.targets, at=layout.at, step=layout.step, horizon=earlier.horizon)
         return fit(readings, model, kept, weather, progress, executor)
+    if "holidays" in options.settings and calendar_of(model, earlier.timezone) != layout.holidays:
+        raise InputError(
+            f"--resume {earlier.source}: an update cannot change --set holidays. Leave it out, or train anew."
+        )
     if not all(member.is_installed for member in model.members):
         raise InputError(lacking(f"Updating {earlier.source}", "train"))
     progress("Preparing", 0)
@@ -103,7 +106,7 @@ def _continued(earlier: Forecaster, readings: Readings, options: ModelOptions, w
             f"needs {needed:,}. Give more readings."
         )
     issued = applied.issued_weather(weather) if weather is not None and layout.weather else None
-    hindsight = observed_runs(panel, tuple(layout.weather), applied.surroundings) if layout.weather else None
+    hindsight = weather_that_came(panel, layout, applied.surroundings) if layout.weather else None
     cases = Cases.of(panel, layout, applied.surroundings, issued)._replace(hindsight=hindsight)
     return History(targets, layout, applied.surroundings, *split(targets, cases, layout, unseen), ()).checked(
         readings.source
