@@ -28,7 +28,7 @@ def examples(readings, options, rows, random):
     history = History.of(readings, CATALOGUE["ridge"], options, None)
     layout = history.layout
     graph = _graph(layout)
-    cases = history.fitted.cases._replace(observed=history.fitted.cases.targets)
+    cases = history.whole.cases
     origins = np.r_[history.fitted.origins, history.held.origins]
     stations = np.r_[history.fitted.stations, history.held.stations]
     # Sources of one shape differ only in their constants, and share a program.

@@ -85,7 +85,7 @@ class Cases(NamedTuple):
         if "bearings" in shapes:
             batch["bearings"] = self.bearings[stations, None]
         if "observed" in shapes:
-            add("observed", self.observed, stations % len(self.observed), origins + 1, shapes["observed"][0])
+            add("observed", self.observed, np.zeros_like(stations), origins + 1, shapes["observed"][0])
             allowed = batch["observed_mask"]
             add("observed", self.targets, stations, origins + 1, shapes["observed"][0])
             batch |= {name: batch[name] * allowed for name in ("observed", "observed_mask")}
