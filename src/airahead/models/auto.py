@@ -25,15 +25,7 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 96, decoder: int 
     """One network for all stations and targets; reads neighbours and forecast weather."""
     steps, targets = layout.window(window), len(layout.targets)
     past = Past.of(layout, steps)
-    usual_level, usual_spread = series.training_scale(layout.scales, layout.targets)
-    height = ((past.level + past.spread * past.last - usual_level) / (2 * usual_spread)).map("tanh") * 2
-    state = layers.dense(layers.dropout(concat([past.summary, past.changes, height]), dropout), width, gain=0.5)
-    nearby = [past.pull]
-    if layout.has_neighbours and layout.leads * layout.step <= _ATTENTION_HORIZON:
-        state, inflow = attend(layout, past, state)
-        nearby.append(inflow)
-    state += layers.dense(layers.dropout(layers.dense(state, width, "relu"), dropout), width, gain=0.5)
-    state = layers.dropout(state, dropout)
+    state, nearby = _encoded(layout, past, width, dropout)
 
     hours = np.arange(1, layout.leads + 1)[:, None] * (layout.step / HOUR)
     nearness = constant(np.exp(-hours / [0.5, 2, 8, 32])).thin()
@@ -63,6 +55,7 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 96, decoder: int 
     lasting = [departure, cycle, past.day, past.usual, 1 + 0 * cycle]
     if layout.weather or knows_seasons:
         # A cold front clears the air by a share of its level, or down to a background, whatever last week's spread.
+        _, usual_spread = series.training_scale(layout.scales, layout.targets)
         lasting += [
             (past.level / past.spread * (0.3 * rooted(layout.targets))).minimum(LIMIT / 2),
             usual_spread / past.spread,
@@ -73,3 +66,16 @@ def auto(layout: Layout, *, window: str = "auto", width: int = 96, decoder: int 
     median = (departure * fading + CYCLE_SHARE * cycle).expand(-2) + (head(terms.shape[-2]) * terms).sum(-2)
     gaps = head(len(LEVELS) - 1).minimum(LIMIT).map("exp") * freedom.expand(-2)
     return quantile_network(layout, past, median + outwards() @ gaps)
+
+
+def _encoded(layout: Layout, past: Past, width: int, dropout: float) -> tuple[Tensor, list[Tensor]]:
+    """The station's state, and the changes that its neighbours suggest."""
+    usual_level, usual_spread = series.training_scale(layout.scales, layout.targets)
+    height = ((past.level + past.spread * past.last - usual_level) / (2 * usual_spread)).map("tanh") * 2
+    state = layers.dense(layers.dropout(concat([past.summary, past.changes, height]), dropout), width, gain=0.5)
+    nearby = [past.pull]
+    if layout.has_neighbours and layout.leads * layout.step <= _ATTENTION_HORIZON:
+        state, inflow = attend(layout, past, state)
+        nearby.append(inflow)
+    state += layers.dense(layers.dropout(layers.dense(state, width, "relu"), dropout), width, gain=0.5)
+    return layers.dropout(state, dropout), nearby
