@@ -100,7 +100,7 @@ def test_ensembles_and_trees_are_tuned(readings, model, vary):
     ("model", "given", "message"),
     [
         ("persistence", {}, "Nothing to try.* 1 combination"),
-        ("persistence", {}, "persistence has no settings"),
+        ("pretrained", {}, "Nothing to try.* any of holidays"),
         ("ridge", {"settings": {"window": "2d"}}, "Nothing to try"),
         ("ridge", {"settings": {"window": "2d"}, "vary": WINDOWS}, "--set fixes it too"),
         ("ridge", {"vary": {"units": "1,2"}}, "--vary units: ridge has no such setting"),

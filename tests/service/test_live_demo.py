@@ -19,7 +19,8 @@ def test_the_live_demo_opens_without_signing_in_moves_and_leaves_nothing(tmp_pat
 
     def scored():
         figures = httpx.get(f"http://127.0.0.1:{port}/dashboard/network", trust_env=False, timeout=60).json()
-        return figures["skill"] and figures
+        # While the first hours rush by, scores may be out before their cycle's alerts.
+        return figures["skill"] and figures["now"] > 1000 * live_demo.START.timestamp() and figures
 
     with subprocess.Popen(command, cwd=scratch, env=os.environ | {"TMPDIR": str(scratch)}) as demo:
         try:

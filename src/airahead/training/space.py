@@ -27,8 +27,6 @@ class Space:
             raise InputError(f"--vary {both[0]}: --set fixes it too. Give it to only one of the two.")
         own = {name: values for name, values in _own_space(model).items() if name not in fixed}
         space = cls({name: _values(model, name, values) for name, values in (vary or own).items()})
-        if not model.settings:
-            raise InputError(f"Nothing to try: {model.name} has no settings. Use `airahead train`.")
         if space.size < 2:
             raise InputError(
                 f"Nothing to try: the settings of {model.name} make 1 combination, and a search needs 2 or more. "
