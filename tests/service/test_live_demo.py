@@ -19,18 +19,18 @@ def test_the_live_demo_opens_without_signing_in_moves_and_leaves_nothing(tmp_pat
 
     def scored():
         figures = httpx.get(f"http://127.0.0.1:{port}/dashboard/network", trust_env=False, timeout=60).json()
-        # While the first hours rush by, scores may be out before their cycle's alerts.
-        return figures["skill"] and figures["now"] > 1000 * live_demo.START.timestamp() and figures
+        return figures["skill"] and figures
 
     with subprocess.Popen(command, cwd=scratch, env=os.environ | {"TMPDIR": str(scratch)}) as demo:
         try:
             eventually(lambda: is_listening(port), 120)
             figures = eventually(scored, 240)
             eventually(lambda: scored()["now"] > figures["now"], 60)
+            # The room's alert may slip by while the first hours rush past. The smog's and the outage's come later.
+            eventually(lambda: scored()["alerts"], 120)
         finally:
             demo.terminate()
     assert "Simulated" in figures["notice"]
-    assert figures["alerts"]
     assert [station["waiting"] for station in figures["stations"]] == [None] * 7
     assert [len(station["advice"]) for station in figures["stations"] if station["isRoom"]] == [2]
     assert demo.returncode == 0
