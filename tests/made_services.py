@@ -70,6 +70,8 @@ class Services(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        keys = dict.fromkeys(("OPENAQ_API_KEY", "OPENWEATHER_API_KEY"), KEY)
+        self.environment = dict.fromkeys(ADDRESSES, self.url) | keys
         self.requests, self.faults, self.closing = [], [], threading.Event()
         self.locations = [location(1, "Mill", "pm25", "o3", "um003"), location(2, "Park", "pm25")]
         self.places, self.archive, self.page_size, self.longest_days = [], b"", 1000, 366
@@ -208,8 +210,7 @@ def stand_ins(monkeypatch, tmp_path):
         if name.lower().endswith("_proxy") or name in ("OPEN_METEO_API_KEY", "AIRAHEAD_TIMEOUT"):
             monkeypatch.delenv(name)
     with Services() as server:
-        keys = dict.fromkeys(("OPENAQ_API_KEY", "OPENWEATHER_API_KEY"), KEY)
-        for name, value in {**dict.fromkeys(ADDRESSES, server.url), **keys}.items():
+        for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("AIRAHEAD_CACHE_DIR", str(tmp_path / "cache"))
         monkeypatch.chdir(tmp_path)

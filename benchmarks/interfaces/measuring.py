@@ -9,8 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
-_RUNS, _ENOUGH_SECONDS = 7, 6
+_RUNS, _ENOUGH_SECONDS = 7, 2.5
 _PARTS = Path("parts.json")
+_BAD_INPUT = 2
+
+
+class Failure(Exception):
+    pass
 
 
 def report(parts):
@@ -18,19 +23,23 @@ def report(parts):
     _PARTS.write_text(json.dumps(parts))
 
 
-def measure(command, folder):
-    """The quickest of several runs, if they are short."""
+def measure(command, folder, variables, store=None):
+    """The quickest of several runs, if they are short. Each begins with a fresh copy of the `store`."""
     runs = []
     while len(runs) < _RUNS and sum(run["seconds"] for run in runs) < _ENOUGH_SECONDS:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        runs.append(_run(command, folder))
+        if store:
+            shutil.copytree(folder / store, folder / "state")
+        if "refused" in (run := _run(command, folder, variables)):
+            return run
+        runs.append(run)
     return min(runs, key=lambda run: run["seconds"])
 
 
-def _run(command, folder):
-    # An installed package has its bytecode compiled.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+def _run(command, folder, variables):
+    environment = os.environ | variables
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode compiled.
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.getenv("PYTHONPATH")]))
     sizes, ended = [], Event()
 
@@ -47,14 +56,22 @@ def _run(command, folder):
         finally:
             ended.set()
         seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
+    if process.returncode and (refusal := _refusal(process.returncode, (folder / "log").read_text())):
+        return {"refused": refusal}
     if process.returncode:
-        raise RuntimeError(f"it ended with status {process.returncode}: see {folder / 'log'}")
+        raise Failure(f"it ended with status {process.returncode}: see {folder / 'log'}")
     return {
         "seconds": seconds,
         "cpu_seconds": usage.ru_utime + usage.ru_stime,
         "megabytes": max(usage.ru_maxrss * 1024, *sizes, 0) / 1e6,
         "parts": json.loads((folder / _PARTS).read_text()) if (folder / _PARTS).exists() else {},
     }
+
+
+def _refusal(status, log):
+    """airahead's own message, from a command or from a function."""
+    opening = "airahead: " if status == _BAD_INPUT else "airahead.errors.InputError: "
+    return next((line.removeprefix(opening) for line in log.splitlines() if line.startswith(opening)), None)
 
 
 def _resident(pid):
