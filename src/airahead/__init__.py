@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Any
 from airahead.errors import InputError
 
 if TYPE_CHECKING:
+    from airahead.api.backtesting import backtest
     from airahead.api.downloading import download
     from airahead.api.exporting import bench, export
-    from airahead.api.jobs import aqi, backtest, forecast, inspect, load, read, train
+    from airahead.api.inspecting import inspect
+    from airahead.api.jobs import forecast, load, train
     from airahead.api.outputs import write
+    from airahead.api.rating import aqi
+    from airahead.api.reading import read
     from airahead.api.reproducing import reproduce
     from airahead.api.tuning import tune
     from airahead.data.forecasts import Forecast
@@ -55,10 +59,14 @@ __all__ = [
     "write",
 ]
 _HOMES = {
+    "api.backtesting": ("backtest",),
     "api.downloading": ("download",),
     "api.exporting": ("bench", "export"),
-    "api.jobs": ("aqi", "backtest", "forecast", "inspect", "load", "read", "train"),
+    "api.inspecting": ("inspect",),
+    "api.jobs": ("forecast", "load", "train"),
     "api.outputs": ("write",),
+    "api.rating": ("aqi",),
+    "api.reading": ("read",),
     "api.reproducing": ("reproduce",),
     "api.tuning": ("tune",),
     "data.forecasts": ("Forecast",),

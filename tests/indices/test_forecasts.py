@@ -7,8 +7,7 @@ from indices.made_forecasts import LAST_HOUR_IN_BERLIN, made_forecast
 from made_readings import frame
 from polars.testing import assert_frame_equal
 
-from airahead import InputError
-from airahead.api.jobs import aqi, forecast
+from airahead import InputError, aqi, forecast
 from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.indices import INDICES
 from airahead.indices.forecasts import IndexForecast

@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 from made_readings import frame
 
-from airahead import InputError
-from airahead.api.jobs import aqi
+from airahead import InputError, aqi
 from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.indices import INDICES
 from airahead.indices.windows import NowCast, nowcasts

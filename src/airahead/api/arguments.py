@@ -1,4 +1,4 @@
-"""The keyword arguments that the public functions share, and what they stand for."""
+"""The keyword arguments that the functions which take a model share, and what they stand for."""
 
 import os
 import re
@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 import polars as pl
 
+from airahead.api.reading import DataArguments, given_arguments, readings_of, tables_of
 from airahead.data.cadence import parse_step
 from airahead.data.durations import parse_duration
 from airahead.data.quality.strays import without_strays
@@ -18,8 +19,8 @@ from airahead.data.variables import OUTDOOR
 from airahead.errors import InputError
 from airahead.io.downloads.results import Download
 from airahead.io.notes import Notes
-from airahead.io.options import PathOrFrame, ReadOptions
-from airahead.io.reading import Data, read_data
+from airahead.io.options import ReadOptions
+from airahead.io.reading import Data
 from airahead.io.spellings import spelled_variable
 from airahead.io.weather import read_weather
 from airahead.models.catalogue import CATALOGUE, find_model
@@ -33,20 +34,6 @@ from airahead.training.fitting import check_installed
 ModelLike = str | os.PathLike[str] | Forecaster | Architecture
 Use = Literal["train", "forecast", "backtest"]
 _OPEN_METEO = "open-meteo"
-
-
-class DataArguments(TypedDict, total=False):
-    """How to read the data. Each is the command-line option of the same name."""
-
-    timezone: str | None
-    stations: PathOrFrame | None
-    units: Mapping[str, str] | None
-    columns: Mapping[str, str] | None
-    stamps: Literal["start", "end"] | None
-    stamps_zone: str | None
-    encoding: str | None
-    date_order: Literal["dmy", "mdy"] | None
-    decimal: Literal[".", ","] | None
 
 
 class ModelArguments(DataArguments, total=False):
@@ -135,23 +122,6 @@ class Job:
         return readings
 
 
-def given_arguments(arguments: Mapping[str, Any], known: type) -> dict[str, Any]:
-    """Those that are not None. An unknown one is a TypeError, as for any function."""
-    if unknown := [name for name in arguments if name not in known.__annotations__]:
-        raise TypeError(f"unexpected keyword argument '{unknown[0]}'; choose from {', '.join(known.__annotations__)}")
-    return {name: value for name, value in arguments.items() if value is not None}
-
-
-def readings_of(data: Data | Readings | Download, given: Mapping[str, Any], timezone: str | None = None) -> Readings:
-    """`timezone` is the local clock to fall back on: the one that a model remembers."""
-    if not isinstance(data, Readings):
-        readings = read_data(_tables(data), ReadOptions(**{"timezone": timezone, **given}))
-        return replace(readings, notes=(*readings.notes, *readings.room_notes))
-    if late := [name for name, value in given.items() if name != "timezone" or value != data.timezone]:
-        raise InputError(f"{data.source}: already read, so `{late[0]}` comes too late. Give it to airahead.read.")
-    return replace(data, timezone=timezone) if data.zoned and data.timezone is None and timezone else data
-
-
 def _model(model: ModelLike) -> Recipe | Forecaster:
     if isinstance(model, Forecaster):
         return model
@@ -185,13 +155,6 @@ def _variables(given: Mapping[str, Any], key: str, readings: Readings) -> tuple[
     return tuple(dict.fromkeys(map(spelled, names_of(given[key], readings.variables, key))))
 
 
-def _tables(data: Any) -> Data:
-    """With each download's table in its place."""
-    if isinstance(data, list | tuple):
-        return [item.table if isinstance(item, Download) else item for item in data]
-    return data.table if isinstance(data, Download) else data
-
-
 def _names_service(weather: object) -> bool:
     if not isinstance(weather, str) or weather != _OPEN_METEO:
         return False
@@ -204,7 +167,7 @@ def _names_service(weather: object) -> bool:
 
 
 def _weather(data: Data | Download, reading: Mapping[str, Any], readings: Readings, notes: Notes) -> pl.DataFrame:
-    table = read_weather(_tables(data), ReadOptions(**{**reading, "timezone": readings.timezone}), notes)
+    table = read_weather(tables_of(data), ReadOptions(**{**reading, "timezone": readings.timezone}), notes)
     if table.schema["time"] != readings.table.schema["time"]:
         raise InputError(
             f"--weather and {readings.source} are on different clocks: only one has stamps with a zone. "

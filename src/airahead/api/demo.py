@@ -6,7 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from airahead.api.jobs import backtest, forecast, train
+from airahead.api.backtesting import backtest
+from airahead.api.jobs import forecast, train
 from airahead.api.outputs import write
 from airahead.data.durations import DAY
 from airahead.data.forecasts import Forecast

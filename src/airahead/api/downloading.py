@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from airahead.api.arguments import given_arguments, names_of
+from airahead.api.arguments import names_of
 from airahead.api.outputs import TABLE_SUFFIXES, check_outputs
+from airahead.api.reading import given_arguments
 from airahead.data.durations import parse_duration
 from airahead.data.wording import listed
 from airahead.errors import InputError

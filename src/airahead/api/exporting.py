@@ -6,8 +6,9 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Unpack
 
-from airahead.api.arguments import DataArguments, Job, given_arguments
+from airahead.api.arguments import Job
 from airahead.api.outputs import check_outputs
+from airahead.api.reading import DataArguments, given_arguments
 from airahead.atomic import check_writable
 from airahead.data.durations import parse_duration
 from airahead.data.readings import Readings

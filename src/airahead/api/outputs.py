@@ -5,22 +5,24 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from airahead.atomic import check_writable, replacing
-from airahead.data.forecasts import Forecast
 from airahead.data.readings import Readings
 from airahead.errors import InputError
-from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
-from airahead.indices.measured import AirQuality
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
 from airahead.io.sources import find_sources
 from airahead.io.writing import TABLE_SUFFIXES, lazy_readings_table, write_table
 from airahead.threads import one_thread
+
+if TYPE_CHECKING:
+    from airahead.data.forecasts import Forecast
+    from airahead.evaluation.results import Backtest
+    from airahead.indices.measured import AirQuality
 
 __all__ = ["PAGE_SUFFIXES", "RESULT_SUFFIXES", "TABLE_SUFFIXES", "check_outputs", "write"]
 
@@ -31,31 +33,41 @@ _INDEX_OPENING = re.compile(rb'time,date,period,station,aqi,|\[{"time":[^,]+,"da
 
 
 def write(
-    result: Readings | Summary | AirQuality | Forecast | Backtest,
+    result: "Readings | Summary | AirQuality | Forecast | Backtest",
     path: str | os.PathLike[str],
     *,
-    backtest: Backtest | None = None,
+    backtest: "Backtest | None" = None,
 ) -> None:
     """A table as .csv, .parquet or .json, or a report as .html. The file appears whole or not at all.
 
     A forecast's report shows the skill that `backtest` measured, if one is given.
     """
     path = Path(path)
-    _check_output(path, TABLE_SUFFIXES if isinstance(result, Readings | AirQuality) else RESULT_SUFFIXES)
-    if isinstance(result, Readings):
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        _write_page(result, path, backtest)
+    elif isinstance(result, Readings):
         write_table(lazy_readings_table(result), path)
-    elif isinstance(result, AirQuality) or path.suffix.lower() in TABLE_SUFFIXES:
-        write_table(result.series if isinstance(result, Summary) else result.table, path)
     else:
-        from airahead.report import pages  # Plotly and Jinja are slow to import.
+        write_table(result.series if isinstance(result, Summary) else result.table, path)
 
-        with one_thread():
-            if isinstance(result, Forecast):
-                page = pages.forecast_page(result, backtest)
-            else:
-                page = pages.summary_page(result) if isinstance(result, Summary) else pages.backtest_page(result)
-        with replacing(path) as scratch:
-            scratch.write_text(page, encoding="utf-8")
+
+def _write_page(
+    result: "Readings | Summary | AirQuality | Forecast | Backtest", path: Path, backtest: "Backtest | None"
+) -> None:
+    # A table waits for none of these. Plotly and Jinja are the slowest to import.
+    from airahead.data.forecasts import Forecast
+    from airahead.indices.measured import AirQuality
+    from airahead.report import pages
+
+    _check_output(path, TABLE_SUFFIXES if isinstance(result, Readings | AirQuality) else RESULT_SUFFIXES)
+    assert not isinstance(result, Readings | AirQuality)
+    with one_thread():
+        if isinstance(result, Forecast):
+            page = pages.forecast_page(result, backtest)
+        else:
+            page = pages.summary_page(result) if isinstance(result, Summary) else pages.backtest_page(result)
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
 
 
 def check_outputs(

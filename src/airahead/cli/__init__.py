@@ -7,6 +7,7 @@ import os
 import sys
 
 from airahead.cli.commands import app
+from airahead.cli.plain import narrowed
 from airahead.cli.terminal import printable
 from airahead.errors import InputError
 
@@ -22,7 +23,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every console has µ and ³.
     try:
-        app(prog_name="airahead")
+        narrowed(app, sys.argv[1] if sys.argv[1:] else None)(prog_name="airahead")
     except InputError as error:
         print(f"airahead: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -31,7 +31,7 @@ def aqi(
 ) -> None:
     """Give the air-quality index of what was measured, by hour and by day."""
     from airahead.api.outputs import TABLE_SUFFIXES, check_outputs
-    from airahead.cli import views
+    from airahead.cli.views.air_quality import show_air_quality
 
     if period not in (None, "hour", "day"):
         raise InputError(f"--period {period}: no such period. Give hour or day, or leave it out for both.")
@@ -43,5 +43,5 @@ def aqi(
     written = {"hour": replace(result, daily=none), "day": replace(result, hourly=none), None: result}[period]
     for path in outputs or []:
         airahead.write(written, path)
-    views.show_air_quality(result)
+    show_air_quality(result)
     say(*[""] * bool(outputs), *(f"Wrote {path}: {written.table.height:,} rows." for path in outputs or []))

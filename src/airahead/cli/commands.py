@@ -10,8 +10,8 @@ import airahead
 from airahead.cli.aqi import IndexName, aqi
 from airahead.cli.download import download
 from airahead.cli.export import bench, export
-from airahead.cli.helping import use_plain_help
 from airahead.cli.options import Data, data_options, model_options, region_options, taking, worker_options
+from airahead.cli.plain import make_plain
 from airahead.cli.reproduce import reproduce
 from airahead.cli.serve import require_extra, serve
 from airahead.cli.terminal import progress_bar, say
@@ -25,8 +25,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    # Without a default for `help`, Typer imports Pydantic to check it before a command's own --help.
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120, "default_map": {"help": False}},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
@@ -68,13 +67,14 @@ def demo(
         raise InputError("--port: only the live demo listens. Add --live.")
     output = output or Path("airahead-demo")
     from airahead.api.demo import FILES, run_demo
-    from airahead.cli import views
+    from airahead.cli.views.forecast import show_forecast
+    from airahead.cli.views.skill import show_backtest
 
     with progress_bar() as progress:
         outlook, tested = run_demo(output, progress)
-    views.show_backtest(tested, notes=False)
+    show_backtest(tested, notes=False)
     say("")
-    views.show_forecast(outlook)
+    show_forecast(outlook)
     say("", *(f"Wrote {output / name}: {content}." for name, content in FILES.items()))
 
 
@@ -88,7 +88,7 @@ def inspect(
 ) -> None:
     """Show what the data holds, how complete it is, and what was dropped or assumed."""
     from airahead.api.outputs import PAGE_SUFFIXES, check_outputs
-    from airahead.cli import views
+    from airahead.cli.views.summary import show_summary
 
     pages = [output] if output else []
     check_outputs(pages, PAGE_SUFFIXES, data, arguments)
@@ -99,7 +99,7 @@ def inspect(
     if as_json:
         print(json.dumps(summary.as_dict(), indent=2, default=lambda time: time.isoformat()))
     else:
-        views.show_summary(summary)
+        show_summary(summary)
         say(*written)
 
 
@@ -108,13 +108,13 @@ def inspect(
 def convert(data: Data, output: Annotated[Path, _output(".csv, .parquet or .json")], **arguments: Any) -> None:
     """Write the readings as one table of time, station, variable, value, unit."""
     from airahead.api.outputs import TABLE_SUFFIXES, check_outputs
-    from airahead.cli import views
+    from airahead.cli.views import show_notes
 
     check_outputs([output], TABLE_SUFFIXES, data, arguments)
     unused = ["The readings are not resampled, so --step was not used."] * (arguments.pop("step") is not None)
     readings = airahead.read(data, **arguments)
     airahead.write(readings, output)
-    views.show_notes([*readings.notes, *unused])
+    show_notes([*readings.notes, *unused])
     say(f"Wrote {output}: {readings.table.height:,} readings.")
 
 
@@ -125,12 +125,12 @@ def models(
 ) -> None:
     """List the models, with their sources, sizes and settings."""
     from airahead.api.listing import list_models
-    from airahead.cli import views
+    from airahead.cli.views.catalogue import show_models
 
     if as_json:
         print(json.dumps(list_models(name), indent=2))
     else:
-        views.show_models(list_models(name))
+        show_models(list_models(name))
 
 
 @app.command(epilog="Example: airahead train readings/ --horizon 72h -o city.safetensors")
@@ -146,13 +146,13 @@ def train(
 ) -> None:
     """Fit and calibrate a model, and save it."""
     from airahead.api.outputs import check_outputs
-    from airahead.cli import views
+    from airahead.cli.views.skill import show_model
 
     check_outputs([output], None, data, arguments)
     with progress_bar() as progress:
         model = airahead.train(data, until=until, resume=resume, progress=progress, **arguments)
     model.save(output)
-    views.show_model(model)
+    show_model(model)
     say("", f"Wrote {output}.")
 
 
@@ -167,13 +167,13 @@ def forecast(
 ) -> None:
     """Forecast from the end of the readings, training a model first unless one is given."""
     from airahead.api.outputs import RESULT_SUFFIXES, check_outputs
-    from airahead.cli import views
+    from airahead.cli.views.forecast import show_forecast
 
     check_outputs(outputs or [], RESULT_SUFFIXES, data, arguments)
     with progress_bar() as progress:
         result = airahead.forecast(data, index=index, fixed_intervals=fixed_intervals, progress=progress, **arguments)
         written = _write(result, outputs or [], progress)
-    views.show_forecast(result)
+    show_forecast(result)
     say(*written)
 
 
@@ -196,7 +196,7 @@ def backtest(
 ) -> None:
     """Replay a test period and score the forecasts beside persistence."""
     from airahead.api.outputs import PAGE_SUFFIXES, RESULT_SUFFIXES, check_outputs
-    from airahead.cli import views
+    from airahead.cli.views.skill import show_backtest
 
     tables, pages = outputs or [], [report] if report else []
     check_outputs(tables, RESULT_SUFFIXES, data, arguments)
@@ -213,7 +213,7 @@ def backtest(
             **arguments,
         )
         written = _write(result, tables + pages, progress)
-    views.show_backtest(result)
+    show_backtest(result)
     say(*written)
 
 
@@ -224,7 +224,7 @@ app.command(epilog="Example: airahead reproduce wardana --data data/ --budget qu
 app.command(epilog="Example: airahead export city.safetensors --format onnx -o city.onnx")(export)
 app.command(epilog="Example: airahead bench city.onnx city.tflite --data readings/")(bench)
 app.add_typer(serve, name="serve")
-use_plain_help(app)
+make_plain(app)
 
 
 def _write(

@@ -92,7 +92,7 @@ def beijing(output: Output, fresh: Fresh = False) -> None:
 
 
 def _run(service: str, output: Path, **arguments: Any) -> None:
-    from airahead.cli import views
+    from airahead.cli.views import show_notes
     from airahead.report.wording import counted
 
     with progress_bar() as progress:
@@ -101,5 +101,5 @@ def _run(service: str, output: Path, **arguments: Any) -> None:
     rows = counted(table.height, "forecast value" if "issued" in table.columns else "reading")
     first, last = (f"{time:%Y-%m-%d %H:%M}" for time in table["time"].sort().gather([0, -1]))
     say(f"Wrote {output}: {rows} at {counted(table['station'].n_unique(), 'station')}, {first} to {last} UTC.")
-    views.show_notes(result.notes)
+    show_notes(result.notes)
     say("", result.credit)
