@@ -1,11 +1,13 @@
 """How many threads to use."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from threading import Lock
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 _lock, _limit, _users = Lock(), ExitStack(), 0
 
@@ -23,7 +25,7 @@ def one_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limit.enter_context(threadpool_limits(1, "blas"))
+            _limit.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
         _users += 1
     try:
         yield
@@ -32,3 +34,9 @@ def one_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+@lru_cache(1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import brings a new one."""
+    return ThreadpoolController()

@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from airahead.data.arrays import distinct
 from airahead.graph.abreast import Abreast
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch, Cases
@@ -19,7 +20,7 @@ _BATCH_CELLS = (320_000, 1_500_000)
 def batch_size(graph: Graph, cases: Cases, room: int = 4) -> int:
     """A batch's largest array may take `room` times the memory of the readings."""
     cells = int(np.clip(room * cases.window.size, *_BATCH_CELLS))
-    return max(1, cells // max(prod(node.shape) for node in graph.nodes if node.batched))
+    return max(1, cells // max(map(prod, {node.shape for node in graph.nodes if node.batched})))
 
 
 def run(
@@ -34,14 +35,14 @@ def run(
     size = batch_size(graph, cases, room=1)
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
     if isinstance(graph, RegionalGraph) and cases.regions is not None:
-        for rank in np.unique(ranks := cases.regions[stations]):
+        for rank in distinct(ranks := cases.regions[stations]):
             own = np.flatnonzero(ranks == rank)
             for name, values in run(graph.regions[rank].graph, cases, origins[own], stations[own], change).items():
                 outputs[name][own] = values
             progress(float(np.mean(ranks <= rank)))
         return outputs
     # A graph without arrays is an export, which has its own runner, or only passes its inputs on.
-    evaluate = Abreast(graph).evaluate if graph.arrays else graph.evaluate
+    evaluate = Abreast.of(graph).evaluate if graph.arrays else graph.evaluate
     with one_thread():
         for start in range(0, len(origins), size):
             part = slice(start, start + size)

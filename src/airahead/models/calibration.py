@@ -8,6 +8,7 @@ from operator import add
 import numpy as np
 from numpy.typing import NDArray
 
+from airahead.data.arrays import distinct
 from airahead.data.panel import Floats
 from airahead.data.quantiles import LEVELS, MEDIAN, NORMAL_SCORES, weights_at
 from airahead.data.variables import describe
@@ -115,7 +116,7 @@ def fit_stretch(errors: Floats, offsets: Floats, days: float) -> Floats:
 def _band_edges(leads: int, days: float) -> NDArray[np.int64]:
     """Where to cut the leads into bands that share their factors: finely at first, where errors grow fastest."""
     count = int(np.clip(days, 4, _MOST_BANDS))
-    edges = np.unique(np.ceil(np.linspace(0, 1, count + 1)[1:] ** 2 * leads - 1e-9).astype(np.int64))
+    edges = distinct(np.ceil(np.linspace(0, 1, count + 1)[1:] ** 2 * leads - 1e-9).astype(np.int64))
     return edges[:-1]
 
 

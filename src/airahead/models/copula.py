@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from airahead.data.arrays import distinct
 from airahead.data.dependence import Dependence
 from airahead.data.panel import Floats
 
@@ -22,7 +24,7 @@ def fit_dependence(scores: Floats, steps_per_day: int) -> Dependence:
     plain = _components(leads, steps_per_day, variables)
     # Of very many leads, neighbouring pairs spread over the horizon show both the short lags and the long.
     starts = np.linspace(0, max(leads - 2, 0), _MOST_LEADS // 2).round().astype(int)
-    chosen = np.arange(leads) if leads <= _MOST_LEADS else np.union1d(starts, starts + 1)
+    chosen = np.arange(leads) if leads <= _MOST_LEADS else distinct(starts, starts + 1)
     early, late = np.triu_indices(len(chosen))
     lags = chosen[late] - chosen[early]
     faded = np.log(plain.kept(leads).clip(1e-9), dtype=float).cumsum(axis=0)[chosen]
@@ -33,10 +35,7 @@ def fit_dependence(scores: Floats, steps_per_day: int) -> Dependence:
     )
     # Short lags count most: they decide how rough a path is, and so how high its peak.
     weighted = basis.T / (1 + lags)
-    products, wanted, shares = weighted @ basis, weighted @ found, plain.shares.astype(float)
-    for _ in range(_UPDATES):  # Non-negative least squares, a coordinate at a time.
-        for at, row in enumerate(products):
-            shares[at] = np.maximum(shares[at] + (wanted[at] - row @ shares) / row[at], 0)
+    shares = _non_negative(weighted @ basis, weighted @ found, plain.shares)
     shares *= (1 - _UNSEEN_LASTING) / shares.sum(axis=0)
     shares[np.argmax(plain.memories * plain.growing)] += _UNSEEN_LASTING
     together = _correlation(scores.reshape(-1, variables), measured.reshape(-1, variables), plain.correlation)
@@ -44,6 +43,17 @@ def fit_dependence(scores: Floats, steps_per_day: int) -> Dependence:
     correlation = _repaired((together / (np.sqrt(shares).T @ np.sqrt(shares)).clip(0.5)).clip(-1, 1))
     correlation += _UNSEEN_COMMON * (1 - correlation)
     return replace(plain, shares=shares.astype(np.float32), correlation=correlation)
+
+
+def _non_negative(products: Floats, wanted: Floats, start: Floats) -> NDArray[np.float64]:
+    """Towards the least squares of `products @ shares = wanted` with no share below 0, a row at a time."""
+    rows, columns = start.shape
+    # With an identity matrix under the shares, a row's next value is a single product.
+    state, zeros = np.vstack([start, np.eye(columns)]), np.zeros(columns)
+    rules = np.hstack([np.diag(products.diagonal()) - products, wanted]) / products.diagonal()[:, None]
+    for rule, row in list(zip(rules, state[:rows], strict=True)) * _UPDATES:
+        np.maximum(rule.dot(state), zeros, out=row)
+    return state[:rows]
 
 
 def _components(leads: int, steps_per_day: int, variables: int) -> Dependence:
