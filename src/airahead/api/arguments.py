@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, Literal
@@ -29,6 +29,7 @@ from airahead.models.forecaster import Forecaster
 from airahead.models.model import Architecture, Model, Recipe
 from airahead.models.options import ModelOptions
 from airahead.progress import Progress, silent
+from airahead.records import record
 from airahead.training.fitting import check_installed
 
 ModelLike = str | os.PathLike[str] | Forecaster | Architecture
@@ -50,7 +51,7 @@ class ModelArguments(DataArguments, total=False):
     settings: Mapping[str, object] | None
 
 
-@dataclass(frozen=True)
+@record
 class Job:
     """Everything that was asked for, checked and read."""
 

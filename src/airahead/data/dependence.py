@@ -5,18 +5,19 @@ that lasts the whole horizon. Some turn with the clock, as an afternoon's error 
 variables share one correlation matrix.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from airahead.data.panel import Floats
+from airahead.records import record
 
 
 def _zeros() -> Floats:
     return np.zeros(1, np.float32)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Dependence:
     memories: Floats
     """`[component]`: each autoregression's correlation from one step to the next."""

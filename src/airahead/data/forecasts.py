@@ -14,11 +14,12 @@ from airahead.data.drift import Drift
 from airahead.data.panel import Floats, Panel
 from airahead.data.quantiles import COLUMNS, MEDIAN, from_roots, to_roots, weights_at
 from airahead.data.timeline import Timeline
+from airahead.records import record
 
 RECENT_DAYS = 7
 
 
-@dataclass(frozen=True)
+@record
 class Skill:
     """A model's mean absolute error beside persistence's, for one variable on the time held back from its fit."""
 

@@ -13,11 +13,12 @@ from airahead.graph.backends import NUMPY, Array, Backend
 from airahead.graph.operations import OPERATIONS
 from airahead.graph.starts import random_start
 from airahead.graph.tensors import Tensor
+from airahead.records import record
 
 Weights = dict[int, Array]
 
 
-@dataclass(frozen=True)
+@record
 class Node:
     """A tensor whose inputs are the positions of earlier nodes."""
 

@@ -9,7 +9,6 @@ from math import erf, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.arrays import distinct
 from airahead.data.drift import Counts
 from airahead.data.panel import Floats
 from airahead.data.quantiles import LEVELS, MEDIAN, NORMAL_SCORES, from_roots, to_roots
@@ -20,7 +19,7 @@ REACHES = NORMAL_SCORES[MEDIAN + 1 :]
 """The sizes that the 50, 80 and 90 % intervals take in, before they adapt."""
 
 _COVERAGES = 2 * np.array(LEVELS[MEDIAN + 1 :]) - 1
-_EDGES = distinct(np.geomspace(0.1, 12, 29), [0, *REACHES])
+_EDGES = np.union1d(np.geomspace(0.1, 12, 29), [0, *REACHES])
 _EXPECTED = np.array([erf(edge / sqrt(2)) for edge in _EDGES])
 SIZES = len(_EDGES) - 1
 

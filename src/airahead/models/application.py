@@ -1,6 +1,6 @@
 """A fitted model put to a set of readings: whether the two fit, and what the model then gets to see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -25,12 +25,13 @@ from airahead.models.outside import with_outside
 from airahead.models.surroundings import Surroundings
 from airahead.models.weather import Runs, issued_runs
 from airahead.progress import Progress
+from airahead.records import record
 
 OF_TRAINING_DATA = "Training data: "
 """Before those of a fit's notes that say nothing of a forecast from other readings."""
 
 
-@dataclass(frozen=True)
+@record
 class Application:
     model: Forecaster
     panel: Panel

@@ -6,7 +6,6 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.arrays import distinct
 from airahead.graph.abreast import Abreast
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch, Cases
@@ -35,7 +34,7 @@ def run(
     size = batch_size(graph, cases, room=1)
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
     if isinstance(graph, RegionalGraph) and cases.regions is not None:
-        for rank in distinct(ranks := cases.regions[stations]):
+        for rank in np.unique(ranks := cases.regions[stations]):
             own = np.flatnonzero(ranks == rank)
             for name, values in run(graph.regions[rank].graph, cases, origins[own], stations[own], change).items():
                 outputs[name][own] = values

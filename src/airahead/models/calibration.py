@@ -1,14 +1,12 @@
 """Split conformal calibration: stretch each quantile away from the median until held-back errors agree with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.arrays import distinct
 from airahead.data.panel import Floats
 from airahead.data.quantiles import LEVELS, MEDIAN, NORMAL_SCORES, weights_at
 from airahead.data.variables import describe
@@ -16,6 +14,7 @@ from airahead.graph.graphs import Graph
 from airahead.graph.tensors import Tensor, concat
 from airahead.models import series
 from airahead.models.layout import Layout
+from airahead.records import record
 
 _MOST_BANDS = 12
 _FEWEST_ERRORS = 30
@@ -24,7 +23,7 @@ _MARGIN_DAYS = 2
 _SIDES_TRUSTED_AFTER_DAYS = 20
 
 
-@dataclass(frozen=True)
+@record
 class Draft:
     """A forecast before calibration."""
 
@@ -116,7 +115,7 @@ def fit_stretch(errors: Floats, offsets: Floats, days: float) -> Floats:
 def _band_edges(leads: int, days: float) -> NDArray[np.int64]:
     """Where to cut the leads into bands that share their factors: finely at first, where errors grow fastest."""
     count = int(np.clip(days, 4, _MOST_BANDS))
-    edges = distinct(np.ceil(np.linspace(0, 1, count + 1)[1:] ** 2 * leads - 1e-9).astype(np.int64))
+    edges = np.unique(np.ceil(np.linspace(0, 1, count + 1)[1:] ** 2 * leads - 1e-9).astype(np.int64))
     return edges[:-1]
 
 

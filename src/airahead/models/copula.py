@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.arrays import distinct
 from airahead.data.dependence import Dependence
 from airahead.data.panel import Floats
 
@@ -24,7 +23,7 @@ def fit_dependence(scores: Floats, steps_per_day: int) -> Dependence:
     plain = _components(leads, steps_per_day, variables)
     # Of very many leads, neighbouring pairs spread over the horizon show both the short lags and the long.
     starts = np.linspace(0, max(leads - 2, 0), _MOST_LEADS // 2).round().astype(int)
-    chosen = np.arange(leads) if leads <= _MOST_LEADS else distinct(starts, starts + 1)
+    chosen = np.arange(leads) if leads <= _MOST_LEADS else np.union1d(starts, starts + 1)
     early, late = np.triu_indices(len(chosen))
     lags = chosen[late] - chosen[early]
     faded = np.log(plain.kept(leads).clip(1e-9), dtype=float).cumsum(axis=0)[chosen]

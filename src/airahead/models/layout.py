@@ -1,11 +1,12 @@
 """Layout: what a model reads and predicts, fixed by its training data."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 from airahead.data.durations import DAY, parse_duration
 from airahead.errors import InputError
+from airahead.records import record
 
 Scale = tuple[float, float]
 """A variable's mean and standard deviation in training; of its square roots if it `is_rooted`."""
@@ -24,7 +25,7 @@ class Statistics(NamedTuple):
     """Pearson's, without its sign, with the target that it follows most closely."""
 
 
-@dataclass(frozen=True)
+@record
 class Layout:
     step: timedelta
     leads: int

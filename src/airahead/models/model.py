@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, field, fields, replace
 from typing import Any, Literal
 
 from airahead.data.quantiles import LEVELS
@@ -18,6 +18,7 @@ from airahead.models.ridge import Ridge
 from airahead.models.schedule import Schedule
 from airahead.models.settings import converted
 from airahead.models.trees import Trees
+from airahead.records import record
 
 _HORIZONS_FOR_ONE_SCHEDULE, _MOST_SCHEDULES = 40_000, 4
 
@@ -26,7 +27,7 @@ Architecture = Callable[..., Built]
 """Takes a Layout, or a published model's Prepared inputs. Its keyword arguments are the model's own settings."""
 
 
-@dataclass(frozen=True)
+@record
 class Model:
     name: str
     architecture: Architecture
@@ -123,7 +124,7 @@ class Model:
         return {name: value for name, value in self.given.items() if name in names}
 
 
-@dataclass(frozen=True)
+@record
 class Ensemble:
     """The mean of several models' forecasts, each with the same weight."""
 

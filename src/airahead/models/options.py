@@ -1,19 +1,20 @@
 """What the user asks of a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import timedelta
 
 from airahead.data.durations import DAY, HOUR, format_duration
 from airahead.data.readings import Readings
 from airahead.data.wording import listed
 from airahead.errors import InputError
+from airahead.records import record
 
 DEFAULT_HORIZON = 48 * HOUR
 LONGEST_HORIZON = 7 * DAY
 
 
-@dataclass(frozen=True)
+@record
 class ModelOptions:
     """None leaves a choice to the data, or to a model that is already fitted."""
 

@@ -4,7 +4,6 @@ Each part reads the window and the training set's statistics, so none can see pa
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,13 +17,14 @@ from airahead.models.layout import Layout, Statistics
 from airahead.models.networks import Network, squared_loss
 from airahead.models.series import Series
 from airahead.models.settings import check_choices
+from airahead.records import record
 
 _FEWEST_STEPS = 8
 _MOST_SAMPLES = 168
 _NOISE_SPREADS = 0.1
 
 
-@dataclass(frozen=True)
+@record
 class Preparation:
     window: str = "24"
     """A number of steps, or a length of time (which is then eight steps at least)."""
@@ -58,7 +58,7 @@ class Preparation:
         return steps if self.window.isdecimal() else max(steps, _FEWEST_STEPS)
 
 
-@dataclass(frozen=True)
+@record
 class Prepared:
     """What a published architecture is built on."""
 

@@ -10,9 +10,10 @@ from airahead.data.stations import Station
 from airahead.graph.backends import NUMPY, Array, Backend
 from airahead.graph.graphs import Graph, Node, Weights
 from airahead.models.surroundings import nearest
+from airahead.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Region:
     stations: tuple[str, ...]
     graph: Graph

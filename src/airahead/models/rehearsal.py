@@ -5,14 +5,12 @@ in the service, whatever else was asked for.
 """
 
 import zlib
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.arrays import distinct
 from airahead.data.drift import Counts, Drift
 from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.data.panel import Floats
@@ -26,6 +24,7 @@ from airahead.models.forecaster import Forecaster
 from airahead.models.layout import Layout
 from airahead.models.weather import Runs
 from airahead.progress import Progress, silent
+from airahead.records import record
 from airahead.threads import one_thread
 
 Indices = NDArray[np.int64]
@@ -58,7 +57,7 @@ def lookback(model: Forecaster, drift: Drift | None = None) -> timedelta:
     return (window + model.layout.leads + (slots + 1) * slot_steps(model.layout)) * model.layout.step + DAY
 
 
-@dataclass(frozen=True)
+@record
 class Rehearsals:
     """A rehearsal starts from the last step before each slot."""
 
@@ -102,7 +101,7 @@ class Rehearsals:
         """Name the targets whose 80 % interval has moved far by the end of the drift."""
         if not drift.counts.any():
             return []
-        reaches = self._reaches(drift, np.array([drift.stop]))[0, distinct(self._pools), ..., 1]
+        reaches = self._reaches(drift, np.array([drift.stop]))[0, np.unique(self._pools), ..., 1]
         known = np.isfinite(reaches).sum(axis=(0, 1)).clip(1)
         ratios = np.exp(np.nansum(np.log(reaches / REACHES[1]), axis=(0, 1)) / known)
         labels = np.array([describe(name).label for name in self.applied.targets])
@@ -159,18 +158,18 @@ class Rehearsals:
         names = np.array([zlib.crc32(name.encode()) for name in panel.stations], np.uint32)
         order = np.argsort((names ^ slots.astype(np.uint32)[:, None] * 0x9E3779B1) * 0x85EBCA6B, kind="stable")
         rows, sampled = np.arange(len(slots))[:, None], np.zeros_like(alive)
-        for pool in distinct(self._pools):
+        for pool in np.unique(self._pools):
             queue = (alive & (self._pools == pool)[:, None])[rows, order]
             sampled[rows, order] |= queue & (queue.cumsum(axis=1, dtype=np.int32) <= _STATIONS_SAMPLED)
         return sampled
 
     def _reaches(self, drift: Drift, stops: Indices) -> Floats:
         """`[stop, pool, band, target, interval]`, for the targets that were asked for."""
-        ends, position = np.unique(stops, return_inverse=True)
-        start = int(ends[0]) - MEMORY
-        counts = drift.between(start, int(ends[-1]))[:, : self._pools.max() + 1, :, self.applied.columns]
+        distinct, position = np.unique(stops, return_inverse=True)
+        start = int(distinct[0]) - MEMORY
+        counts = drift.between(start, int(distinct[-1]))[:, : self._pools.max() + 1, :, self.applied.columns]
         delays = (self._band_middles / slot_steps(self._layout)).astype(np.float32)
-        return reaches_after(counts, ends - start, delays)[position]
+        return reaches_after(counts, distinct - start, delays)[position]
 
     def _by_lead(self, reaches: Floats) -> Floats:
         """`[origin, band, ...]` to `[origin, lead, ...]`, without a step from one band to the next."""
@@ -205,7 +204,7 @@ class Rehearsals:
         """Leads that share a tally: finely at first, where errors grow fastest, then day by day."""
         leads, day = self._layout.leads, self._layout.steps_per_day
         first = min(leads, day)
-        return distinct([0, first // 12, first // 3], np.arange(0, leads, day))
+        return np.union1d([0, first // 12, first // 3], np.arange(0, leads, day))
 
     @cached_property
     def _band_middles(self) -> NDArray[np.float64]:

@@ -1,20 +1,18 @@
 """A linear model of the same features as `auto`, with a set of coefficients for each lead."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from airahead.data.arrays import distinct
 from airahead.data.panel import Floats
 from airahead.graph.tensors import Tensor, apply, concat, weight
 from airahead.models import series
 from airahead.models.features import Past, calendar
 from airahead.models.layout import Layout
+from airahead.records import record
 
 _MOST_KNOTS = 168
 
 
-@dataclass(frozen=True)
+@record
 class Ridge:
     """Regresses `residual`, which is `[knot, target]` and 0 outside `mask`, on `features`."""
 
@@ -42,9 +40,9 @@ class Ridge:
 def ridge(layout: Layout, *, window: str = "auto") -> Ridge:
     """Ridge regression on the recent past, the neighbours and the calendar."""
     past = Past.of(layout, layout.window(window))
-    cycle = past.cycle.select(distinct(np.linspace(0, min(layout.period, layout.leads) - 1, 8).astype(int)), -2)
+    cycle = past.cycle.select(np.unique(np.linspace(0, min(layout.period, layout.leads) - 1, 8).astype(int)), -2)
     features = concat([past.summary, cycle.reshape(1, -1), calendar(layout, series.clock(layout).select([0], -2))])
     knots = np.arange(layout.leads)
     if layout.leads > _MOST_KNOTS:
-        knots = distinct((np.linspace(0, 1, _MOST_KNOTS) ** 2 * (layout.leads - 1)).round().astype(int))
+        knots = np.unique((np.linspace(0, 1, _MOST_KNOTS) ** 2 * (layout.leads - 1)).round().astype(int))
     return Ridge(layout, past, features, tuple(knots.tolist()))

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from airahead.data.arrays import distinct
 from airahead.data.wording import listed
 from airahead.models.application import Application
 from airahead.models.batches import run
@@ -21,7 +20,7 @@ def saturation_notes(applied: Application, origins: NDArray[np.int64], weather: 
     clipped = run(model.graph, cases, origins[origin], station)[SATURATED][:, 0] > 0
     if not clipped.any():
         return []
-    stations = listed([measured.stations[at] for at in distinct(station[clipped])])
+    stations = listed([measured.stations[at] for at in np.unique(station[clipped])])
     share = f" in {clipped.sum():,} of {len(clipped):,} forecasts" * (len(origins) > 1)
     return [
         f"The integer file saturated{share}: its inputs for {stations} lay beyond its calibrated range and were "

@@ -1,10 +1,9 @@
 """Regression trees on a prepared window. scikit-learn grows them; the graph holds them as arrays."""
 
-from dataclasses import dataclass
-
 from airahead.data.panel import Floats
 from airahead.graph.tensors import Tensor, apply, concat, weight
 from airahead.models.preparation import Prepared
+from airahead.records import record
 
 _DEEPEST = 12
 _MOST_LEAF_VALUES = 50_000_000
@@ -13,7 +12,7 @@ Grown = tuple[Floats, Floats, Floats]
 """One target's trees, as the `forest` operation takes them."""
 
 
-@dataclass(frozen=True)
+@record
 class Trees:
     """For each target, `count` trees that give all its leads. A single tree sees every case; more are bagged."""
 
