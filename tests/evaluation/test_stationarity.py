@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
+from statsmodels.tsa import adfvalues, stattools
 
-from airahead.errors import InputError
-from airahead.evaluation import stationarity
-from airahead.evaluation.stationarity import dickey_fuller
-
-stattools = pytest.importorskip("statsmodels.tsa.stattools")
+from airahead.evaluation.stationarity import dickey_fuller, p_value
 
 
 def series(memory: float, length: int) -> np.ndarray:
@@ -43,7 +40,6 @@ def test_series_that_cannot_be_tested(values):
     assert dickey_fuller(values) is None
 
 
-def test_the_base_install_is_told_what_to_install(monkeypatch):
-    monkeypatch.setattr(stationarity, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"airahead\[train\]"):
-        dickey_fuller(series(0.5, 60))
+def test_p_values_are_those_of_statsmodels():
+    for statistic in np.linspace(-20, 4, 241):
+        assert p_value(statistic) == pytest.approx(adfvalues.mackinnonp(statistic))

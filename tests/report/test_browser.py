@@ -93,6 +93,25 @@ def test_a_large_network_draws_only_what_is_looked_at(visit):
     assert tab.locator(".js-plotly-plot").count() <= 4
 
 
+def test_a_long_table_gets_its_other_rows_when_it_is_scrolled(visit):
+    stations = [f"Site {n}" for n in range(119)] + ["</noscript>" + STATION]
+    page = forecast_page(made_forecast({"pm25": 12}, stations=stations))
+    rows = (tab := visit(page)).locator(".overview tbody th")
+    expect(rows).to_have_count(100)
+    rows.last.scroll_into_view_if_needed()
+    expect(rows).to_have_text(stations)
+    assert tab.locator(".overview, img").count() == 1
+    expect(visit(page, java_script_enabled=False).locator(".overview tbody th")).to_have_text(stations)
+
+
+def test_a_fan_is_drawn_in_its_variables_unit(visit):
+    tab = visit(forecast_page(made_forecast({"co": 0.256}, past={"co": 0.5})))
+    tab.locator(".fan").scroll_into_view_if_needed()
+    expect(tab.locator(".fan .js-line").first).to_be_attached()
+    lines = tab.evaluate("document.querySelector('.fan').data.map((trace) => trace.y.at(-1))")
+    assert lines[2:4] == [0.5, 0.256]
+
+
 def test_printing_draws_the_charts_that_were_not_yet_seen(visit):
     tab = visit(PAGES["forecast"]())
     tab.pdf()

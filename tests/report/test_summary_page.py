@@ -5,7 +5,6 @@ import pytest
 from report.made_summaries import made_summary, noise, text
 
 from airahead.data.durations import DAY
-from airahead.evaluation import stationarity
 from airahead.report.pages import summary_page
 
 
@@ -69,17 +68,9 @@ def test_little_or_constant_data_says_what_is_lacking(series):
 
 
 def test_stationarity():
-    pytest.importorskip("statsmodels")
     page = read({"A": {"pm25": noise(), "drift": (noise() - 29).cumsum()}})
     assert "PM2.5 rejected <0.001" in page
     assert "drift not rejected" in page
-
-
-def test_the_base_install_shows_the_rest(monkeypatch):
-    monkeypatch.setattr(stationarity, "find_spec", lambda name: None)
-    page = read({"A": {"pm25": noise()}})
-    assert "needs statsmodels: pip install 'airahead[train]'" in page
-    assert "Partial autocorrelation" in page
 
 
 def test_the_page_does_not_grow_with_the_network():

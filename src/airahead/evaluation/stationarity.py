@@ -1,22 +1,26 @@
 """The augmented Dickey-Fuller test, for series with gaps.
 
 statsmodels' `adfuller` takes no gaps, and refits for every lag, which takes seconds for a few years of hours. So the
-same regression is solved here, on the steps whose lags were all measured, and statsmodels gives its distribution.
-Without gaps the result is `adfuller`'s with its defaults.
+same regression is solved here, on the steps whose lags were all measured. Without gaps the result is
+`adfuller`'s with its defaults.
 """
 
 from dataclasses import dataclass
-from importlib.util import find_spec
+from statistics import NormalDist
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike, NDArray
 
-from airahead.errors import InputError
 from airahead.evaluation.autoregression import reach, triangular, unbroken, unexplained
-from airahead.extras import install_command
 
-NEEDS = f"The Dickey-Fuller test needs statsmodels: {install_command('train')}."
+# MacKinnon's response surfaces for one series with a constant, as statsmodels has them: importing it takes a second.
+# The p-value's are of 1994, on either side of a bend and within the range that they were fitted on.
+_LOWEST, _BEND, _HIGHEST = -18.83, -1.61, 2.74
+_BELOW_BEND, _ABOVE_BEND = (2.1659, 1.4412, 0.038269), (1.7339, 0.93202, -0.12745, -0.010368)
+# That of the critical value at 5 % is of 2010.
+_CRITICAL = (-2.86154, -2.8903, -4.234, -40.040)
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,8 @@ class DickeyFuller:
     """Those that the regression used."""
 
 
-def can_test() -> bool:
-    return find_spec("statsmodels") is not None
-
-
 def dickey_fuller(series: ArrayLike) -> DickeyFuller | None:
     """With a constant, and lags chosen by AIC. None for a series that is too short, too broken or free of noise."""
-    if not can_test():
-        raise InputError(NEEDS)
     values = np.asarray(series, np.float64)
     run = unbroken(values)
     # Schwert's rule, cut back where gaps would cost more than half of the steps.
@@ -56,10 +54,13 @@ def dickey_fuller(series: ArrayLike) -> DickeyFuller | None:
     inverse = np.linalg.inv(factor[:-1, :-1])[1]
     error = np.linalg.norm(inverse) * factor[-1, -1] / np.sqrt(steps - lags - 2)
     statistic = float(inverse @ factor[:-1, -1] / error)
+    return DickeyFuller(statistic, p_value(statistic), float(polyval(1 / steps, _CRITICAL)), lags, steps)
 
-    from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp  # Slow to import, and may not be installed.
 
-    return DickeyFuller(statistic, float(mackinnonp(statistic)), float(mackinnoncrit(nobs=steps)[1]), lags, steps)
+def p_value(statistic: float) -> float:
+    if not _LOWEST <= statistic <= _HIGHEST:
+        return float(statistic > 0)
+    return NormalDist().cdf(float(polyval(statistic, _BELOW_BEND if statistic <= _BEND else _ABOVE_BEND)))
 
 
 def _factor(values: NDArray[np.float64], run: NDArray[np.intp], lags: int) -> tuple[NDArray[np.float64] | None, int]:

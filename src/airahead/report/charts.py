@@ -3,6 +3,8 @@
 Plotly reads its labels as markup, so no name from the data is ever put in these: names stand in the HTML around them.
 """
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -13,7 +15,11 @@ from airahead.data.quantiles import COLUMNS
 from airahead.data.timeline import Timeline
 from airahead.data.variables import describe
 from airahead.indices.outlook import Outlook, Ratings
-from airahead.report.plots import Axis, Chart, line, numbers, plot
+from airahead.report.plots import Axis, Chart, decimals, line, numbers, plot
+
+_FAN = ("q10", "q25", "q50", "q75", "q90")
+_FAN_POSITIONS = [COLUMNS.index(name) for name in _FAN]
+_FAN_DIGITS = 3
 
 
 def fan_times(forecast: Forecast) -> Chart:
@@ -24,15 +30,21 @@ def fan_times(forecast: Forecast) -> Chart:
 
 
 def fan(forecast: Forecast, station: int, column: int, observed: Floats | None) -> Chart:
+    """In whole units of the last decimal, which are shorter and quicker to write: fans fill a large page."""
     variable = describe(forecast.variables[column])
-    quantiles = dict(zip(COLUMNS, forecast.quantiles[station, :, column].T, strict=True))
+    past = forecast.recent.values[-_past_steps(forecast) :, station, column]
+    quantiles = forecast.quantiles[station, :, column].T[_FAN_POSITIONS]
+    scale = 10 ** decimals(np.concatenate([past, quantiles[0], quantiles[-1]]), _FAN_DIGITS)
     return {
         "kind": "fan",
         "unit": variable.unit,
         "fromZero": variable.role == "pollutant",
-        "past": numbers(forecast.recent.values[-_past_steps(forecast) :, station, column]),
-        "observed": [] if observed is None else numbers(observed[station, :, column]),
-        **{name: numbers(quantiles[name]) for name in ("q10", "q25", "q50", "q75", "q90")},
+        "scale": scale,
+        "lines": {
+            "past": _whole(past, scale),
+            "observed": [] if observed is None else _whole(observed[station, :, column], scale),
+            **{name: _whole(values, scale) for name, values in zip(_FAN, quantiles, strict=True)},
+        },
     }
 
 
@@ -45,7 +57,7 @@ def index_frame(outlook: Outlook) -> Chart:
 
 
 def index_by_hour(ratings: Ratings, station: int) -> Chart:
-    low, median, high = ([None if x != x else int(x) for x in values] for values in ratings.aqi[station].T.tolist())
+    low, median, high = map(_whole, ratings.aqi[station].T)
     percents = np.rint(100 * np.nan_to_num(ratings.chances[station])).astype(int).tolist()
     return {"kind": "index", "low": low, "median": median, "high": high, "percents": percents}
 
@@ -64,6 +76,10 @@ def error_by_lead(scores: pl.DataFrame, timeline: Timeline) -> Chart:
 
 def reliability(bins: pl.DataFrame) -> Chart:
     return {"kind": "reliability", **{name: numbers(bins[name]) for name in ("stated", "observed", "cases")}}
+
+
+def _whole(values: Floats, scale: int = 1) -> list[int | None]:
+    return [round(value * scale) if math.isfinite(value) else None for value in values.tolist()]
 
 
 def _past_steps(forecast: Forecast) -> int:

@@ -9,7 +9,7 @@ from airahead.data.forecasts import Forecast
 from airahead.data.gridding import grid
 from airahead.data.panel import Floats
 from airahead.data.variables import describe
-from airahead.evaluation import associations, autoregression, stationarity, wind
+from airahead.evaluation import associations, autoregression, wind
 from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
 from airahead.indices import US_AQI
@@ -42,7 +42,6 @@ def summary_page(summary: Summary) -> str:
         profiles=profiles.profiles(survey),
         correlations=profiles.between_variables(survey),
         roses=roses(survey),
-        test_needs=None if stationarity.can_test() else stationarity.NEEDS,
         completeness_classes=coverage.CLASSES,
         most_stations=MOST_STATIONS,
         least_pairs=associations.LEAST_PAIRS,

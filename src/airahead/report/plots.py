@@ -7,12 +7,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from statistics import median
 from typing import Any, Literal
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Chart = dict[str, Any]
 Mark = dict[str, Any]
@@ -73,14 +72,17 @@ def rose(directions: ArrayLike, shares: ArrayLike, classes: Sequence[str], warm:
 
 
 def numbers(values: ArrayLike) -> list[float | None]:
-    """Short enough to keep a large network's page small, with null for a gap."""
+    """Short enough to keep a page small, with null for a gap."""
     exact = np.asarray(values, np.float64)
-    exact = np.where(np.isfinite(exact), exact, np.nan)
-    # Digits count from the spread, so that a pressure keeps its decimals and a spike does not flatten the rest.
-    known = sorted(abs(value) for value in exact.tolist() if value and value == value) or [1]
-    scale = min(median(known), known[-1] - known[0] or math.inf)
-    rounded = exact.round(min(max(_DIGITS - math.ceil(math.log10(scale)), 0), 15))
-    return [None if value != value else value for value in rounded.tolist()]
+    rounded = exact.round(decimals(exact, _DIGITS))
+    return [value if math.isfinite(value) else None for value in rounded.tolist()]
+
+
+def decimals(values: NDArray[np.floating], digits: int) -> int:
+    """Digits count from the spread, so that a pressure keeps its decimals and a spike does not flatten the rest."""
+    sizes = np.sort(np.abs(values[np.isfinite(values) & (values != 0)]))
+    scale = min(sizes[len(sizes) // 2], sizes[-1] - sizes[0] or math.inf) if len(sizes) else 1
+    return min(max(digits - math.ceil(math.log10(scale)), 0), 15)
 
 
 def _mark(shape: str, x: ArrayLike, name: str, colour: Colour, **columns: ArrayLike) -> Mark:

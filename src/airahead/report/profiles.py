@@ -14,7 +14,7 @@ from airahead.data.variables import Variable
 from airahead.evaluation import associations
 from airahead.evaluation.autoregression import partial_autocorrelation_by_regression
 from airahead.evaluation.distributions import distributions, history
-from airahead.evaluation.stationarity import DickeyFuller, can_test, dickey_fuller
+from airahead.evaluation.stationarity import DickeyFuller, dickey_fuller
 from airahead.evaluation.wind import with_components
 from airahead.report import plots
 from airahead.report.heatmaps import HeatMap, heat_map
@@ -89,7 +89,7 @@ def profiles(survey: Survey) -> list[Profile]:
             ties[name],
             _between_stations(fullest, name),
             best.stations[0],
-            dickey_fuller(best.values[:, 0, 0]) if can_test() else None,
+            dickey_fuller(best.values[:, 0, 0]),
         )
 
     return [profile(row) for row in distributions(panel).to_dicts()]

@@ -1,5 +1,7 @@
 """Error measures over a table of forecasts and what was then measured."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from airahead.data.quantiles import COLUMNS, LEVELS
@@ -25,7 +27,9 @@ def _coverage(lower: str, upper: str) -> pl.Expr:
 
 _ABSOLUTE = (_MEDIAN - _OBSERVED).abs()
 _SQUARED = (_MEAN - _OBSERVED) ** 2
-_ANOMALY = _OBSERVED - _OBSERVED.mean()
+# The group's observed mean, which `score` adds. Within a measure, it would make Polars five times slower.
+_CENTRE = pl.col("centre")
+_ANOMALY = _OBSERVED - _CENTRE
 _PERSISTENCE_MAE = (_PERSISTENCE - _OBSERVED).abs().mean()
 _RELATIVE_MAE = ratio(_ABSOLUTE.mean(), _PERSISTENCE_MAE)
 
@@ -38,7 +42,7 @@ MEASURES = {
     "smape": 200 * ratio(_ABSOLUTE, _MEDIAN.abs() + _OBSERVED.abs()).fill_null(0).mean(),
     "mape": 100 * ratio(_ABSOLUTE, _OBSERVED.abs()).mean(),
     # Willmott (1981), On the validation of models.
-    "ioa": 1 - ratio(_SQUARED.sum(), (((_MEAN - _OBSERVED.mean()).abs() + _ANOMALY.abs()) ** 2).sum()),
+    "ioa": 1 - ratio(_SQUARED.sum(), (((_MEAN - _CENTRE).abs() + _ANOMALY.abs()) ** 2).sum()),
     "bias": (_MEAN - _OBSERVED).mean(),
     "quantile_loss": pl.mean_horizontal(map(_pinball, COLUMNS, LEVELS)),
     "coverage50": _coverage("q25", "q75"),
@@ -50,6 +54,10 @@ MEASURES = {
 }
 
 
-def score(cases: pl.DataFrame, *by: str) -> pl.DataFrame:
-    """Every measure for each group of a forecast table with `observed` and `persistence`; measured rows only."""
-    return cases.lazy().drop_nulls("observed").group_by(*by).agg(**MEASURES).sort(*by).collect()
+def score(cases: pl.DataFrame, *by: str | pl.Expr, names: Iterable[str] = MEASURES) -> pl.DataFrame:
+    """For each group of a forecast table with `observed` and `persistence`, or for all of it; measured rows only."""
+    measured, measures = cases.lazy().drop_nulls("observed"), {name: MEASURES[name] for name in names}
+    if not by:
+        return measured.with_columns(centre=_OBSERVED.mean()).select(**measures).collect()
+    table = measured.with_columns(centre=_OBSERVED.mean().over(*by)).group_by(*by).agg(**measures).collect()
+    return table.sort(table.columns[: len(by)])

@@ -9,7 +9,7 @@ import polars as pl
 from airahead.models.catalogue import find_model
 from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
-from airahead.scores.measures import MEASURES
+from airahead.scores.measures import score
 from airahead.studies.protocols import Data
 
 CASE = ("origin", "time", "station", "variable")
@@ -98,12 +98,7 @@ class Outcome:
 
     def scores(self, *by: str | pl.Expr) -> pl.DataFrame:
         """`cases, rmse, mae, r2, smape, mape, ioa, bias, persistence_mae, relative_mae` for each group, or for all."""
-        scored = self.cases.drop_nulls("observed")
-        measures = {name: MEASURES[name] for name in _POINT_MEASURES}
-        if not by:
-            return scored.select(**measures)
-        table = scored.group_by(*by).agg(**measures)
-        return table.sort(table.columns[: len(by)])
+        return score(self.cases, *by, names=_POINT_MEASURES)
 
     def score(self, measure: str, *by: str | pl.Expr) -> float | None:
         """One measure, averaged over the groups if any are named. None if the fit diverged."""

@@ -72,7 +72,8 @@ const FIGURES = (() => {
     };
   }
 
-  function fan(numbers) {
+  function fan({ lines, scale, unit, fromZero }) {
+    const numbers = Object.fromEntries(Object.entries(lines).map(([name, line]) => [name, line.map((whole) => whole && whole / scale)]));
     const past = times.slice(0, numbers.past.length);
     const origin = past.at(-1);
     const ahead = times.slice(past.length);
@@ -102,13 +103,13 @@ const FIGURES = (() => {
           hoverformat: daily ? "%a %-d %b" : "%a %-d %b, %H:%M",
           tickformatstops: DAYS,
         },
-        { rangemode: numbers.fromZero ? "tozero" : "normal" },
+        { rangemode: fromZero ? "tozero" : "normal" },
         {
           margin: { l: 44, r: 20, t: 28, b: 8 },
           shapes: [{ type: "line", x0: origin, x1: origin, y0: 0, y1: 1, yref: "paper", line: { color: muted, width: 1 } }],
           annotations: [
             label("forecast →", origin, ahead.length * 4 < past.length ? "right" : "left", 0),
-            { ...label(numbers.unit || " ", 0, "left", -40), xref: "paper", yshift: 5 },
+            { ...label(unit || " ", 0, "left", -40), xref: "paper", yshift: 5 },
           ],
         },
       ),

@@ -15,9 +15,15 @@
     chart.on("plotly_afterplot", scalable);
   }
 
+  // One at a time, so that the first shows, and the page answers, before the last is done.
   const watcher = new IntersectionObserver(
-    (entries) => entries.filter((entry) => entry.isIntersecting).forEach(({ target }) =>
-      target.data ? Plotly.Plots.resize(target) : draw(target)),
+    async (entries) => {
+      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+        if (!target.offsetWidth) continue;
+        target.data ? Plotly.Plots.resize(target) : draw(target);
+        await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+      }
+    },
     { rootMargin: "400px" },
   );
   all(".chart").forEach((chart) => watcher.observe(chart));
@@ -27,7 +33,18 @@
     deferred.outerHTML = deferred.textContent;
     all(".chart", target).forEach((chart) => watcher.observe(chart));
   }, true);
-  addEventListener("beforeprint", () => all(".chart").forEach(draw));
+
+  function complete(table) {
+    const rest = table.nextElementSibling;
+    if (!rest) return;
+    table.tBodies[0].insertAdjacentHTML("beforeend", rest.textContent);
+    rest.remove();
+  }
+  all(".scroll > noscript").forEach(({ parentNode: box }) => box.addEventListener("scroll", () => complete(box.firstElementChild)));
+  addEventListener("beforeprint", () => {
+    all(".scroll > table").forEach(complete);
+    all(".chart").forEach(draw);
+  });
 
   addEventListener("click", ({ target }) => {
     const link = target.closest(".overview a");
@@ -43,6 +60,7 @@
   });
 
   document.getElementById("find")?.addEventListener("input", ({ target }) => {
+    all(".overview").forEach(complete);
     const wanted = target.value.trim().toLowerCase();
     all("[data-station]").forEach((part) => (part.hidden = !part.dataset.station.toLowerCase().includes(wanted)));
   });
