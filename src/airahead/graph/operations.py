@@ -69,7 +69,9 @@ def sigmoid(backend: Backend, x: Array) -> Array:
 
 @_operation
 def softplus(backend: Backend, x: Array) -> Array:
-    return backend.xp.logaddexp(x, 0)
+    # Unlike `logaddexp`, this is vectorised. Above 20 the result is x, to rounding.
+    below = backend.xp.minimum(x, 20)
+    return backend.xp.log(1 + backend.xp.exp(below)) + (x - below)
 
 
 @_operation

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from math import prod
 from typing import Any, NamedTuple
 
 import jax
@@ -76,7 +77,7 @@ class Trainer:
                 for rank, (leads, key) in enumerate(zip(batches.leads, batches.key, strict=True)):
                     parts = {name: np.split(array[rank], self._shards) for name, array in batches.inputs.items()}
                     shards = [
-                        Batches({name: part[number] for name, part in parts.items()}, leads, key ^ np.int32(number))
+                        Batches({name: part[number] for name, part in parts.items()}, leads, key ^ np.int32(number << 28))
                         for number in range(self._shards)
                     ]
                     gradients = list(pool.map(partial(self._gradient, state), shards))
@@ -116,8 +117,7 @@ class _Programs:
 
     def _loss(self, weights: Array, numbers: _Numbers, batch: Batches, training: bool) -> Array:
         graph = self._structure.graph
-        random = _Keys(jax.random.key(batch.key, impl="unsafe_rbg"))  # Compiles far sooner than the default.
-        running = backend(random if training else None, batch.leads, batch_statistics=True)
+        running = backend(Hashes(batch.key) if training else None, batch.leads, batch_statistics=True)
         arrays = numbers.constants | _unflattened(graph, weights, jnp)
         return graph.evaluate(batch.inputs, running, arrays)["loss"].mean()
 
@@ -166,18 +166,22 @@ def _unflattened(graph: Graph, vector: Array, xp: Any) -> Weights:
     return {position: part.reshape(array.shape) for (position, array), part in parts}
 
 
-class _Keys:
-    """JAX's keys behind the interface of NumPy's Generator."""
+class Hashes:
+    """Random numbers as hashes of a counter, behind the interface of NumPy's Generator.
+
+    They are ample for dropout. On a CPU, JAX's own generators took over a quarter of an update.
+    """
 
     def __init__(self, key: Array) -> None:
-        self._key, self._drawn = key, 0
-
-    def _next(self) -> Array:
-        self._drawn += 1
-        return jax.random.fold_in(self._key, self._drawn)
+        self._key, self._drawn = key.astype(jnp.uint32), 0
 
     def random(self, size: tuple[int, ...], /) -> Array:
-        return jax.random.uniform(self._next(), size)
+        bits = self._key + jnp.arange(self._drawn, self._drawn + prod(size), dtype=jnp.uint32).reshape(size)
+        self._drawn += prod(size)
+        # The last step of MurmurHash3.
+        for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
+            bits = (bits ^ bits >> shift) * np.uint32(factor)
+        return ((bits >> 9).astype(jnp.int32) + 0.5) * 2.0**-23
 
     def standard_normal(self, size: tuple[int, ...], /) -> Array:
-        return jax.random.normal(self._next(), size)
+        return jax.lax.erf_inv(2 * self.random(size) - 1) * 2**0.5
