@@ -220,6 +220,40 @@ def test_help_groups_the_options_and_waits_for_no_heavy_import():
     assert not {"numpy", "polars", "pydantic", "rich.console"} & set(words)
 
 
+@pytest.mark.parametrize(
+    ("line", "unused"),
+    [
+        ("forecast --model pretrained --unit pm25=ug/m3", "airahead.evaluation.results airahead.report.charts"),
+        ("convert", "airahead.models airahead.indices"),
+        ("inspect", "airahead.models airahead.indices"),
+        ("aqi --index eu", "airahead.models"),
+    ],
+)
+def test_a_command_imports_nothing_heavy_that_it_does_not_use(tmp_path, line, unused):
+    frame(pm25=wave(100)).write_csv(data := tmp_path / "a.csv")
+    heavy = f"pydantic rich.console httpx jinja2 plotly jax fastexcel charset_normalizer airahead.exporting {unused}"
+    code = f"import sys; sys.modules.update(dict.fromkeys({heavy.split()})); from airahead.cli import main; main()"
+    outputs = ["-o", tmp_path / "out.csv"] * (line != "inspect")
+    done = python(code, *line.split(), data, "--timezone", "Europe/Berlin", *outputs, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("line", "refusal"),
+    [
+        ("forecast", "Missing argument"),
+        ("train data", "Missing option '-o'"),
+        ("forecast data --seed many", "Invalid value for '--seed'"),
+        ("demo --live --port 70000", "Invalid value for '--port'"),
+        ("forcast data", "No such command 'forcast'"),
+    ],
+)
+def test_a_bad_argument_is_named(run, line, refusal):
+    status, _, errors = run(line)
+    assert status == 2
+    assert refusal in errors
+
+
 def test_version(run):
     status, output, _ = run("--version")
     assert (status, output.split()[0]) == (0, "airahead")

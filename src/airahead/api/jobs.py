@@ -45,8 +45,10 @@ def train(
 
 
 def load(path: str | os.PathLike[str]) -> Forecaster:
-    """A model file or an export."""
-    return load_model(path)
+    """A model file or an export, ready to forecast."""
+    model = load_model(path)
+    model.prepare()
+    return model
 
 
 def forecast(

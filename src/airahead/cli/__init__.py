@@ -11,12 +11,13 @@ from airahead.cli.plain import narrowed
 from airahead.cli.terminal import printable
 from airahead.errors import InputError
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BEFORE_A_COLLECTION, _OBJECTS_BETWEEN_COLLECTIONS = 200_000, 50_000
 
 
 def main() -> None:
     # Importing makes many objects and no garbage, and at the end the system frees them all.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BEFORE_A_COLLECTION)
+    gc.callbacks.append(lambda phase, info: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
     atexit.register(gc.freeze)
     # The linear algebra runs on one thread anyway, and idle ones spin for a while after they start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -22,6 +22,11 @@ def batch_size(graph: Graph, cases: Cases, room: int = 4) -> int:
     return max(1, cells // max(map(prod, {node.shape for node in graph.nodes if node.batched})))
 
 
+def evaluator(graph: Graph) -> Callable[[Batch], Batch]:
+    # A graph without arrays is an export, which has its own runner, or only passes its inputs on.
+    return Abreast.of(graph).evaluate if graph.arrays else graph.evaluate
+
+
 def run(
     graph: Graph,
     cases: Cases,
@@ -40,9 +45,8 @@ def run(
                 outputs[name][own] = values
             progress(float(np.mean(ranks <= rank)))
         return outputs
-    # A graph without arrays is an export, which has its own runner, or only passes its inputs on.
-    evaluate = Abreast.of(graph).evaluate if graph.arrays else graph.evaluate
     with one_thread():
+        evaluate = evaluator(graph)
         for start in range(0, len(origins), size):
             part = slice(start, start + size)
             batch = change(cases.gather(graph.inputs, origins[part], stations[part]))

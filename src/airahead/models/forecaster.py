@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -15,11 +16,13 @@ from airahead.data.dependence import Dependence
 from airahead.data.durations import DAY, format_duration
 from airahead.data.forecasts import Skill
 from airahead.data.panel import Floats, Panel
+from airahead.data.public_holidays import holidays_in
 from airahead.data.quality.revisions import Revisions
 from airahead.data.quantiles import LEVELS
 from airahead.data.stations import Station
+from airahead.errors import InputError
 from airahead.graph.graphs import Graph, Node
-from airahead.models.batches import run
+from airahead.models.batches import evaluator, run
 from airahead.models.cases import Cases
 from airahead.models.layout import Layout
 from airahead.models.modelfile import read_model, write_model
@@ -27,6 +30,7 @@ from airahead.models.regions import Region, RegionalGraph
 from airahead.models.surroundings import Surroundings
 from airahead.models.weather import Runs
 from airahead.progress import Progress, silent
+from airahead.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +63,13 @@ class Forecaster:
     @property
     def reads_weather(self) -> bool:
         return "weather" in self.graph.inputs
+
+    def prepare(self) -> None:
+        """Do now what only the first forecast would have to, and leave any refusal to that."""
+        with suppress(InputError):
+            holidays_in(self.layout.holidays, [self.trained_until.year] if self.layout.holidays else [])
+        with one_thread():
+            evaluator(self.graph)
 
     def predict(
         self,
