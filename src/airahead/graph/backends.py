@@ -1,10 +1,11 @@
 """What an operation may ask of the array library that runs it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
+
+from airahead.records import record
 
 Array = Any
 """A NumPy or a JAX array."""
@@ -19,7 +20,7 @@ class Random(Protocol):
     def standard_normal(self, size: tuple[int, ...], /) -> Array: ...
 
 
-@dataclass(frozen=True)
+@record
 class Backend:
     xp: Any
     """The array namespace."""

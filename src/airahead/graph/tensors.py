@@ -1,7 +1,8 @@
 """Tensor: the handle that an architecture computes with. Nothing runs until a Graph is made of it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from airahead.graph.backends import NUMPY
 from airahead.graph.operations import OPERATIONS
+from airahead.records import record
 
 _ELEMENT_WISE = ("add", "subtract", "multiply", "divide", "maximum", "minimum")
+_Form = tuple[tuple[int, ...], bool]
+"""A shape, and whether a batch axis comes before it."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Tensor:
     """The float32 result of `operation` on `inputs`. `shape` leaves out the batch axis."""
 
@@ -130,19 +134,37 @@ def concat(tensors: Iterable[Tensor], axis: int = -1) -> Tensor:
 
 
 def apply(operation: str, *operands: Operand, **attributes: Any) -> Tensor:
-    """Add an operation. Its shape is found by running it on one case, which also checks that the shapes fit."""
     inputs = tuple(map(constant, operands))
-    batched = any(tensor.batched for tensor in inputs)
-    rank = max(len(tensor.shape) for tensor in inputs)
-    shapes = " and ".join(str(tensor.shape) for tensor in inputs)
-    if operation in _ELEMENT_WISE and any(tensor.batched and len(tensor.shape) < rank for tensor in inputs):
+    forms = [(tensor.shape, tensor.batched) for tensor in inputs]
+    shape, batched = _form_after(operation, *forms, **hashable(attributes))
+    return Tensor(operation, shape, batched, inputs, attributes)
+
+
+def hashable(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    """With tuples for lists."""
+    return {name: _tupled(value) for name, value in attributes.items()}
+
+
+def _tupled(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return value
+    return tuple(map(_tupled, value) if value and isinstance(value[0], list | tuple) else value)
+
+
+@lru_cache(maxsize=4096)
+def _form_after(operation: str, *forms: _Form, **attributes: Any) -> _Form:
+    """Found by running the operation on one case, which also checks that the shapes fit."""
+    rank = max(len(shape) for shape, _ in forms)
+    shapes = " and ".join(str(shape) for shape, _ in forms)
+    if operation in _ELEMENT_WISE and any(batched and len(shape) < rank for shape, batched in forms):
         raise ValueError(f"{operation} of shapes {shapes} would broadcast the batch axis; use expand()")
     if not -rank <= attributes.get("axis", -rank) <= -min(rank, 1):
         raise ValueError(f"{operation} of {shapes}: axes count from the end, and the batch is not one of them")
-    samples = (np.ones((1,) * tensor.batched + tensor.shape, np.float32) for tensor in inputs)
+    samples = (np.ones((1,) * batched + shape, np.float32) for shape, batched in forms)
     try:
         with np.errstate(all="ignore"):
-            shape = OPERATIONS[operation](NUMPY, *samples, **attributes).shape
+            result = OPERATIONS[operation](NUMPY, *samples, **attributes).shape
     except ValueError as error:
         raise ValueError(f"{operation} does not fit shapes {shapes}: {error}") from error
-    return Tensor(operation, shape[batched:], batched, inputs, attributes)
+    is_batched = any(batched for _, batched in forms)
+    return result[is_batched:], is_batched

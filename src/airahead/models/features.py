@@ -1,7 +1,6 @@
 """A station's past and the calendar as numbers of order one, for `auto` and `ridge`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from airahead.graph.tensors import Operand, Tensor, apply, concat, constant
 from airahead.models import series
 from airahead.models.layout import Layout, Scale
 from airahead.models.series import Series
+from airahead.records import record
 
 MEMORY_HOURS = 12
 """About how long a departure from the daily cycle lasts."""
@@ -19,7 +19,7 @@ LIMIT = 6.0
 _BLUR_DAYS = 20
 
 
-@dataclass(frozen=True)
+@record
 class Past:
     """The targets' past on the window's own scale: `(square root - level) / spread`. Rows are `[1, target]`."""
 

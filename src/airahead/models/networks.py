@@ -1,7 +1,5 @@
 """Network: what a trainable architecture returns, and the losses that it may choose."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from airahead.data.quantiles import LEVELS
@@ -9,9 +7,10 @@ from airahead.graph.tensors import Operand, Tensor
 from airahead.models import series
 from airahead.models.features import Past, importance
 from airahead.models.layout import Layout
+from airahead.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Network:
     forecast: Tensor
     """In physical units: points `[lead, target]` or quantiles `[lead, quantile, target]`."""

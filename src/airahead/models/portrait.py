@@ -1,7 +1,6 @@
 """What the backbone reads: each target as numbers that mean the same at any station, step and set of variables."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from airahead.models import series
 from airahead.models.features import LIMIT, MEMORY_HOURS, Past, running_means, waves
 from airahead.models.layout import Layout
 from airahead.models.series import Series
+from airahead.records import record
 
 KINDS = (("pm25", "pm1"), ("pm10",), ("no2",), ("no", "nox"), ("o3",), ("so2",), ("co",), ("co2",), ("iaq",))
 COMPANIONS = ("pm25", "pm10", "no2", "o3", "co", "temperature", "humidity", "dew_point", "pressure", "wind_speed")
@@ -21,7 +21,7 @@ _WEATHER = {"temperature": 3, "humidity": 15, "dew_point": 5, "pressure": 5, "wi
 _SPANS_IN_A_PERIOD = 9
 
 
-@dataclass(frozen=True)
+@record
 class Portrait:
     """Levels are on the scale of `Past`. Nothing here comes from the training set, so a new sensor has it all."""
 

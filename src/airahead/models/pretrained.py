@@ -1,7 +1,5 @@
 """The backbone as a forecaster: as it was shipped, or with inputs of its own for fine-tuning to learn."""
 
-from dataclasses import dataclass
-
 from airahead.errors import InputError
 from airahead.graph import layers
 from airahead.graph.tensors import concat
@@ -11,11 +9,12 @@ from airahead.models.layout import Layout
 from airahead.models.networks import Network, quantile_network
 from airahead.models.portrait import Portrait
 from airahead.models.weather_features import Outlook
+from airahead.records import record
 
 _DROPOUT = 0.2
 
 
-@dataclass(frozen=True)
+@record
 class Start:
     """How a model uses the backbone."""
 

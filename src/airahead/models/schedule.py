@@ -1,15 +1,14 @@
 """The settings of a network's training."""
 
-from dataclasses import dataclass
-
 from airahead.errors import InputError
 from airahead.graph.starts import SCHEMES
 from airahead.models.settings import check_choices
+from airahead.records import record
 
 _LIMITS = {"members": 64, "batch": 8192, "averaging": 0.9999}
 
 
-@dataclass(frozen=True)
+@record
 class Schedule:
     members: int = 1
     """Networks trained from different seeds; their forecasts are averaged."""

@@ -1,7 +1,7 @@
 """What an architecture reads: series with gaps, and the graph operations that make sense of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from airahead.data.quantiles import rooted
 from airahead.data.variables import OUTDOOR
 from airahead.graph.tensors import Operand, Tensor, apply, concat, placeholder
 from airahead.models.layout import Layout, Scale
+from airahead.records import record
 
 _TINY = 1e-6
 
 
-@dataclass(frozen=True)
+@record
 class Series:
     """`[time, variable]` values, which are 0 wherever `mask` is 0 for "not measured"."""
 

@@ -1,7 +1,7 @@
 """Which stations inform one another: each outdoor station's neighbours."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from airahead.data.panel import Floats, Panel
 from airahead.data.readings import Readings
 from airahead.data.stations import Station
+from airahead.records import record
 from airahead.scores.correlations import correlation_matrix
 
 NEIGHBOURS = 12
@@ -20,7 +21,7 @@ _PLACES_AT_ONCE = 128
 _CELLS_AT_ONCE = 200_000
 
 
-@dataclass(frozen=True)
+@record
 class Surroundings:
     """The stations that a model was trained on. Only they are neighbours, so a newcomer changes no other forecast."""
 

@@ -1,7 +1,5 @@
 """A weather forecast as a network reads it: lead by lead, and by what it has done to the air since the origin."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from airahead.data.durations import HOUR
@@ -11,6 +9,7 @@ from airahead.models import series
 from airahead.models.features import running_means
 from airahead.models.layout import Layout
 from airahead.models.series import Series
+from airahead.records import record
 
 _LIMIT = 4
 _DRYNESS = (10.0, 7.0)
@@ -18,7 +17,7 @@ _DRYNESS = (10.0, 7.0)
 _RESERVOIRS = 16
 
 
-@dataclass(frozen=True)
+@record
 class Outlook:
     """`[lead, variable]` on the training set's scale."""
 

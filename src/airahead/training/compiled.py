@@ -1,7 +1,7 @@
 """The training loop as a JAX program, on whichever device JAX finds."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache, partial
 from math import prod
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ import optax
 from airahead.graph.backends import Array, Backend, Random, Step
 from airahead.graph.graphs import Graph, Weights
 from airahead.models.schedule import Schedule
+from airahead.records import record
 from airahead.threads import cores
 from airahead.training.feeding import Batches
 
@@ -42,7 +43,7 @@ class _Numbers(NamedTuple):
     averaging: float
 
 
-@dataclass(frozen=True)
+@record
 class _Structure:
     """What a compiled program depends on."""
 
@@ -77,7 +78,9 @@ class Trainer:
                 for rank, (leads, key) in enumerate(zip(batches.leads, batches.key, strict=True)):
                     parts = {name: np.split(array[rank], self._shards) for name, array in batches.inputs.items()}
                     shards = [
-                        Batches({name: part[number] for name, part in parts.items()}, leads, key ^ np.int32(number << 28))
+                        Batches(
+                            {name: part[number] for name, part in parts.items()}, leads, key ^ np.int32(number << 28)
+                        )
                         for number in range(self._shards)
                     ]
                     gradients = list(pool.map(partial(self._gradient, state), shards))

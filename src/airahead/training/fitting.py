@@ -2,7 +2,7 @@
 
 import copyreg
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,6 +24,7 @@ from airahead.models.options import ModelOptions
 from airahead.models.ridge import Ridge
 from airahead.models.trees import Trees
 from airahead.progress import Progress, silent
+from airahead.records import record
 from airahead.threads import one_thread
 from airahead.training.history import History
 from airahead.training.learning import learned
@@ -117,7 +118,7 @@ def finish(history: History, validation: Validation, model: Recipe, drafts: Iter
     )
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class _Drafting(Shared):
     history: History
     earlier: Graph | None

@@ -6,13 +6,13 @@ scores alone. Given the same scores again it retraces its steps, which is how on
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from airahead.errors import InputError
 from airahead.extras import require
+from airahead.records import record
 from airahead.training.space import Point, Space
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Tried(NamedTuple):
     """Infinite for a trial that failed."""
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     method: str = "tpe"
     trials: int | None = None

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -11,12 +10,13 @@ from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.models.model import Ensemble, Recipe
 from airahead.models.settings import converted
+from airahead.records import record
 
 Point = dict[str, Any]
 """A value for each setting of a space."""
 
 
-@dataclass(frozen=True)
+@record
 class Space:
     values: Mapping[str, tuple[Any, ...]]
 

@@ -1,19 +1,18 @@
 """Split: a history's cases, divided into those to fit on and those held back."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from airahead.data.panel import Panel
 from airahead.models.cases import Cases
 from airahead.models.layout import Layout
+from airahead.records import record
 from airahead.scores.splits import held_back
 
 Indices = NDArray[np.int64]
 
 
-@dataclass(frozen=True)
+@record
 class Part:
     """Pairs of origin and station, in a history whose `observed` holds this part's targets only."""
 
@@ -31,6 +30,12 @@ class Part:
 
     def sample(self, count: int, random: np.random.Generator) -> "Part":
         chosen = np.sort(random.choice(len(self.origins), min(count, len(self.origins)), replace=False))
+        return Part(self.cases, self.origins[chosen], self.stations[chosen], self.days)
+
+    def spread(self, count: int, random: np.random.Generator) -> "Part":
+        """One case from each of so many equal runs."""
+        edges = np.arange(count + 1) * len(self.origins) // count
+        chosen = random.integers(edges[:-1], edges[1:])
         return Part(self.cases, self.origins[chosen], self.stations[chosen], self.days)
 
 

@@ -1,7 +1,6 @@
 """What held-back time says of fitted models: which to keep, how wide their intervals are, and their skill."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,15 +16,16 @@ from airahead.models.batches import run
 from airahead.models.calibration import Draft, fit_stretch
 from airahead.models.cases import Batch
 from airahead.models.copula import fit_dependence
+from airahead.records import record
 from airahead.training.history import History
 from airahead.training.perturbing import forecast_weather
 
-_MOST_CASES = 3000
+_FEWEST_CASES, _MOST_CASES, _CASES_IN_A_HORIZON = 150, 3000, 10
 _MOST_VALUES, _MOST_VALUES_UNTRAINED = 1_500_000, 200_000
 _FEW_DAYS = 10
 
 
-@dataclass(frozen=True)
+@record
 class Validated:
     graph: Graph
     dependence: Dependence
@@ -40,11 +40,15 @@ class Validation:
         self._layout = layout = history.layout
         self._expects_weather = history.expects_weather
         self._random = np.random.default_rng(seed)
-        cases = min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
+        held, cases = history.held, min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
         if not history.is_split:
             # Nothing is being chosen, and a forecast without training should come at once and in little memory.
             cases = min(cases // 3, _MOST_VALUES_UNTRAINED // (layout.leads * len(layout.targets)) + 20)
-        self._held = held = history.held.sample(cases, self._random)
+            # Neighbouring origins err alike, so a few in each horizon say as much as all.
+            enough = max(_FEWEST_CASES, round(_CASES_IN_A_HORIZON * history.horizons))
+            if enough < min(cases, len(held.origins)):
+                held = held.spread(enough, self._random)
+        self._held = held = held.sample(cases, self._random)
         origins, position = np.unique(held.origins, return_inverse=True)
         self._persistence = history.targets.latest(origins)[position, held.stations][:, None]
         future = series.observed(layout)
