@@ -3,7 +3,9 @@
 import unicodedata
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike, NDArray
 
 from airahead.data.variables import VARIABLES
 
@@ -112,7 +114,7 @@ SIZE_TELLS = {*_TELLING_MEDIANS, *_TOO_CLEAN, "humidity"}
 _OPENING = 24
 
 
-def likely_units(variable: str, values: pl.Series) -> tuple[Unit, ...]:
+def likely_units(variable: str, values: ArrayLike) -> tuple[Unit, ...]:
     """The units that values with no stated unit may be in: one if that is evident, else the likeliest first.
 
     `values` are in time order. Only the first few choose a unit, so that later ones never change an earlier reading.
@@ -120,22 +122,28 @@ def likely_units(variable: str, values: pl.Series) -> tuple[Unit, ...]:
     """
     if variable not in SIZE_TELLS:
         return UNITS[variable][:1]
-    alive = values.filter(values != 0)
-    opening = plausible_units(variable, alive.head(_OPENING))
+    alive = _alive(values)
+    opening = plausible_units(variable, alive[:_OPENING])
     chosen = opening[0] if len(opening) == 1 else UNITS[variable][0]
-    return tuple(dict.fromkeys((*plausible_units(variable, alive.head(max(_OPENING, len(alive) // 2))), chosen)))
+    return tuple(dict.fromkeys((*plausible_units(variable, alive[: max(_OPENING, len(alive) // 2)]), chosen)))
 
 
-def plausible_units(variable: str, values: pl.Series) -> tuple[Unit, ...]:
+def _alive(values: ArrayLike) -> NDArray[np.float64]:
+    """A dead sensor's zeros say nothing about its unit."""
+    numbers = np.asarray(values, float)
+    alive: NDArray[np.float64] = numbers[np.abs(numbers) > 0]
+    return alive
+
+
+def plausible_units(variable: str, values: ArrayLike) -> tuple[Unit, ...]:
     """The units that suit the size of these values, the likeliest first."""
     own, *others = UNITS[variable]
     if variable not in SIZE_TELLS:
         return (own,)
-    # A dead sensor's zeros say nothing about its unit.
-    alive = values.filter(values != 0)
-    median, high = alive.quantile(0.5), alive.quantile(0.9)
-    if median is None or high is None:
+    alive = np.sort(_alive(values))
+    if not len(alive):
         return (own,)
+    median, high = (alive[int(share * (len(alive) - 1) + 0.5)] for share in (0.5, 0.9))
     for name, least, most in _TELLING_MEDIANS.get(variable, ()):
         if least <= median <= most:
             return tuple(unit for unit in others if unit.name == name)

@@ -1,5 +1,7 @@
 """A table as it was written, before any cell has a meaning."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +17,7 @@ from airahead.io.spellings import bare, plain
 MAX_COLUMNS = 10_000
 MAX_ROWS = 100_000_000
 MAX_CELLS = 500_000_000
+_FALSE_AND_TRUE = pl.Series([False, True])
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +135,15 @@ def first_of(mask: pl.Series, cells: pl.Series) -> tuple[int, str]:
     return row, f"'{shown(cell or '')}'"
 
 
+def constant(holds: bool, rows: int) -> pl.Series:
+    """This and `present` spare a query, which takes Polars as long as ten thousand rows do."""
+    return _FALSE_AND_TRUE.new_from_index(int(holds), rows)
+
+
+def present(cells: pl.Series) -> pl.Series:
+    return cells.is_not_null() if cells.has_nulls() else constant(True, len(cells))
+
+
 def emptied(cells: pl.Series, rows: pl.Series) -> pl.Series:
     return pl.select(pl.when(~rows.fill_null(False)).then(cells)).to_series().alias(cells.name)
 
@@ -142,17 +154,23 @@ def as_whole(cells: pl.Series) -> pl.Series:
 
 
 def as_enum(names: pl.Series) -> pl.Series:
-    return names.cast(pl.Enum(names.drop_nulls().unique().sort()))
+    return names.cast(pl.Enum(sorted(set(names.to_list()) - {None})))
 
 
 def as_names(cells: pl.Series) -> pl.Series:
     """`as_text`, with one spelling for names that look the same: accents composed, and any space a plain one."""
-    names = as_text(cells).str.normalize("NFC").str.replace_all(r"\s+", " ")
+    names = [
+        (name and " ".join(unicodedata.normalize("NFC", name).split())) or None
+        for name in cells.cast(pl.String).to_list()
+    ]
     # pandas writes the ids of a column with a gap as 2178.0.
-    return as_whole(names) if names.str.contains(r"^\d+\.0$").all() else names
+    if cells.dtype.is_float() or all(re.fullmatch(r"\d+\.0", name) for name in names if name):
+        names = [name and name.removesuffix(".0") for name in names]
+    return pl.Series(cells.name, names, pl.String)
 
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells as text without padding, null where empty. A whole float loses its point, as ids do not have one."""
     stripped = cells.cast(pl.String).str.strip_chars()
-    return (stripped.str.strip_suffix(".0") if cells.dtype.is_float() else stripped).replace("", None)
+    text = stripped.str.strip_suffix(".0") if cells.dtype.is_float() else stripped
+    return text.replace("", None) if text.min() == "" else text

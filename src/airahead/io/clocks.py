@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from itertools import takewhile
+from typing import Literal, cast
 
+import numpy as np
 import polars as pl
 
 from airahead.errors import InputError
-from airahead.io.cells import CellError, Sheet, as_text, as_whole, first_of, too_many
-from airahead.io.coding import dictionary, encoded, joined_text, recoded, taken
+from airahead.io.cells import CellError, Sheet, as_text, as_whole, constant, first_of, present, too_many
+from airahead.io.coding import dictionary, encoded, joined_text, recoded, taken, unpacked
 from airahead.io.folds import passes
 from airahead.io.layout import CHOSEN, Column, Layout
 from airahead.io.notes import Notes
@@ -63,6 +65,8 @@ def time_cells(layout: Layout) -> tuple[pl.Series, bool] | None:
     if dated and not chosen_parts:
         dates, is_end = dated[0].cells, dated[0].role == "end"
     elif layout.has("year", "month", "day"):
+        if not candidates and (times := _from_whole_numbers(layout)) is not None:
+            return times, False
         parts = [recoded(layout.all(part)[0].cells, as_whole) for part in ("year", "month", "day")]
         dates, is_end = joined_text(parts, "-").alias("year, month and day"), False
     else:
@@ -75,6 +79,30 @@ def time_cells(layout: Layout) -> tuple[pl.Series, bool] | None:
     days = recoded(dates, lambda cells: spelled_days(cells).str.replace(_MIDNIGHT, ""))
     stamps = joined_text([days, _clock_text(clock.cells, layout)], " ").alias(f"{dates.name} and {clock.name}")
     return _with_zone_names(stamps, layout), is_end
+
+
+def _from_whole_numbers(layout: Layout) -> pl.Series | None:
+    """The times of a calendar in columns, down to the hour at least. None unless each row is plainly a time."""
+    roles = list(takewhile(layout.has, ("year", "month", "day", "hour", "minute", "second")))
+    if len(roles) < 4 or layout.has("zone") or any(len(layout.all(role)) > 1 for role in roles):
+        return None
+    columns = [unpacked(layout.all(role)[0].cells) for role in roles]
+    if not all(cells.dtype == pl.String or cells.dtype.is_integer() for cells in columns):
+        return None
+    parts = [cells.cast(pl.UInt16, strict=False) for cells in columns]
+    if any(part.has_nulls() for part in parts):
+        return None
+    year, month, day, *clock = (part.to_numpy().astype(np.int64) for part in parts)
+    limits = zip((year - 1900, month - 1, day - 1, *clock), (300, 12, 31, 24, 60, 60), strict=False)
+    if not all(len(part) and part.min() >= 0 and part.max() < limit for part, limit in limits):
+        return None
+    months = 12 * (year - 1900) + month - 1
+    firsts = np.arange("1900-01", "2200-02", dtype="M8[M]").astype("M8[D]").view(np.int64)
+    days = firsts[months] + day - 1
+    if (days >= firsts[months + 1]).any():
+        return None
+    seconds = 86_400 * days + sum(part * length for part, length in zip(clock, (3600, 60, 1), strict=False))
+    return pl.Series(f"year, month and day and {columns[3].name}", seconds * 1_000_000).cast(pl.Datetime("us"))
 
 
 def has_clock(dates: pl.Series) -> bool:
@@ -155,20 +183,21 @@ def read_times(cells: pl.Series, filled: pl.Series, clock: Clock, file: str, not
     """`filled` marks the rows that hold anything, as only those are a loss if their time cannot be read."""
     distinct, places = encoded(cells)
     stamps = parse_stamps(distinct, clock.options.date_order, _stated_order(cells.name) or clock.usual_order)
-    is_open = stamps["time"].is_not_null() & ~stamps["is_utc"] & ~stamps["dated"]
+    is_open = present(stamps["time"]) & ~stamps["is_utc"] & ~stamps["dated"]
     if clock.offsets is not None and is_open.any() and not (clock.options.stamps_zone or header_zone(cells.name)):
         stamps, places = _less_offsets(stamps.with_columns(written=distinct), places, clock.offsets)
         distinct = stamps["written"]
         notes.add("Stamps are read as local time, at the UTC offset in {names}.", clock.offsets.name)
 
     def rows(mask: pl.Series) -> pl.Series:
-        return mask.gather(places).fill_null(False) if mask.any() else pl.repeat(False, len(places), eager=True)
+        return mask.gather(places).fill_null(False) if mask.any() else constant(False, len(places))
 
-    unread = (rows(stamps["time"].is_null()) | places.is_null()) & filled
+    timed = present(stamps["time"])
+    unread = (rows(~timed) | ~present(places)) & filled
     if count := int(unread.sum()):
         row, cell = first_of(unread, cells)
         # Words below the last time, such as Average, head the rows of a footer.
-        later = rows(stamps["time"].is_not_null()).cum_sum(reverse=True)
+        later = rows(timed).cum_sum(reverse=True)
         below = (later == 0) & (later[0] > 0)
         footer = int((unread & below & rows(as_text(distinct).str.contains(r"^\D+$"))).sum())
         if too_many(count - footer, int(filled.sum()) - footer):
@@ -178,7 +207,6 @@ def read_times(cells: pl.Series, filled: pl.Series, clock: Clock, file: str, not
                 "Write times like 2024-03-01 13:00, or name the right column with --column NAME=time.",
             )
         notes.add("Rows left out for having no readable time: {count} ({names}).", f"{cell} in {file}", count=count)
-    timed = stamps["time"].is_not_null()
     try:
         first, second = _to_utc(stamps, cells.name, clock)
     except InputError as error:
@@ -187,7 +215,7 @@ def read_times(cells: pl.Series, filled: pl.Series, clock: Clock, file: str, not
         "Rows left out in the hour that the clocks skip: {count} ({names}). "
         "If the stamps ignore summer time, name their clock with --stamps-zone.",
         file,
-        count=int((rows(timed & first.is_null()) & filled).sum()),
+        count=int((rows(timed & ~present(first)) & filled).sum()),
     )
     times = taken(first, places)
     if (twice := rows(first != second)).any():
@@ -197,13 +225,13 @@ def read_times(cells: pl.Series, filled: pl.Series, clock: Clock, file: str, not
         repeats = "in the hour that repeats when the clocks go back: {count} ({names})."
         notes.add(f"Rows placed by their order {repeats}", file, count=len(told) - len(unknown))
         notes.add(f"Rows left out, as they are in no order, {repeats}", file, count=len(unknown))
-    read = stamps.filter(timed)
+    midnights = stamps["midnight"].filter(timed)
     dated = timed & stamps["dated"]
     return Times(
         times,
-        frozenset(read["midnight"].drop_nulls().unique()),
-        offsetless=not read["is_utc"].any(),
-        all_days=not read["midnight"].has_nulls() and (len(read) > 2 or bool(read["dated"].all())),
+        frozenset(cast(int, end) for end in (midnights.min(), midnights.max()) if end is not None),
+        offsetless=not (timed & stamps["is_utc"]).any(),
+        all_days=not midnights.has_nulls() and (len(midnights) > 2 or dated.sum() == len(midnights)),
         dated=rows(dated),
         at_midnight=rows(stamps["midnight"].is_not_null() & timed & ~dated) if dated.any() else rows(dated),
     )
@@ -235,9 +263,9 @@ def _named_offset(header: str, options: ReadOptions) -> str | None:
 
 def _to_utc(stamps: pl.DataFrame, header: str, clock: Clock) -> tuple[pl.Series, pl.Series]:
     """The first and the last instant that each stamp can mean."""
-    times, is_utc, options, zones = stamps["time"], stamps["is_utc"].fill_null(False), clock.options, clock.zones
-    as_utc = times.dt.replace_time_zone("UTC")
-    if not (times.is_not_null() & ~is_utc).any():
+    times, is_utc, options, zones = stamps["time"], stamps["is_utc"], clock.options, clock.zones
+    as_utc = times.cast(pl.Datetime("us", "UTC"))
+    if not (present(times) & ~is_utc).any():
         return as_utc, as_utc
     stated = (
         header_zone(header) or _named_offset(header, options) or (None if zones else header_zone(clock.title or ""))
@@ -253,16 +281,18 @@ def _to_utc(stamps: pl.DataFrame, header: str, clock: Clock) -> tuple[pl.Series,
         )
     zone = options.stamps_zone or next(iter(zones), options.timezone)
     if zone is None:
-        if (is_utc & times.is_not_null()).any():
+        if (is_utc & present(times)).any():
             raise InputError(
                 "this time has no UTC offset, and others in the file have one. Name its clock with --timezone."
             )
         return times, times
 
-    def zoned(local: pl.Series, which: Literal["earliest", "latest"]) -> pl.Series:
+    def zoned(local: pl.Series, which: Literal["earliest", "latest", "null"]) -> pl.Series:
         instants = local.dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
-        return as_utc.zip_with(is_utc, instants.dt.convert_time_zone("UTC"))
+        return as_utc.zip_with(is_utc, instants.cast(as_utc.dtype))
 
+    if (first := zoned(times, "null")).count() == times.count():
+        return first, first
     first = zoned(times, "earliest")
     if stamps["midnight"].count() >= times.count():
         # A date stands for its whole day, even where the clocks change at midnight.

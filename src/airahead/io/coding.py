@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from airahead.threads import cores
 
@@ -25,6 +26,8 @@ def on_distinct(cells: pl.Series, parse: Callable[[pl.Series], pl.Series]) -> pl
 
 def taken(cells: pl.Series, places: pl.Series) -> pl.Series:
     """`gather`, with no scratch memory and into NumPy's, which goes back to the system as soon as it is free."""
+    if len(cells) == 1 and not places.has_nulls():
+        return cells.new_from_index(0, len(places))
     if len(places) <= BLOCK or cells.dtype not in (pl.Datetime, pl.Enum) or not cells.count():
         return cells.gather(places)
     numbers = cells.to_physical().fill_null(strategy="min").to_numpy()
@@ -41,15 +44,30 @@ def from_physical(numbers: pl.Series, dtype: pl.DataType) -> pl.Series:
     return numbers.cat.to(dtype) if isinstance(dtype, pl.Enum) else numbers.cast(dtype)
 
 
+def microseconds(times: pl.Series) -> NDArray[np.int64]:
+    """A null comes out as the lowest number."""
+    return times.to_numpy().view(np.int64)
+
+
 def recoded(cells: pl.Series, spell: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """`on_distinct` from text to text, which stays in a dictionary."""
     return on_distinct(cells, lambda distinct: spell(distinct).cast(dictionary()))
+
+
+def is_constant(cells: pl.Series) -> bool:
+    return not cells.is_empty() and not cells.has_nulls() and cells[0] == cells[-1] and (cells == cells[:1]).all()
 
 
 def encoded(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The distinct cells, and where among them each cell is."""
     if isinstance(cells.dtype, pl.Enum):
         return cells.dtype.categories, cells.to_physical()
+    if len(cells) and not cells.has_nulls() and not isinstance(cells.dtype, pl.Categorical):
+        # One station's file has one name, and no stamp twice. Both are seen sooner than a dictionary is made.
+        if is_constant(cells):
+            return cells[:1], pl.Series(np.zeros(len(cells), np.uint32))
+        if len(cells) <= BLOCK and cells.n_unique() == len(cells):
+            return cells, pl.Series(np.arange(len(cells), dtype=np.uint32))
     if cells.dtype == pl.String:
         cells = cells.cast(dictionary())
     if isinstance(cells.dtype, pl.Categorical):

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from airahead.errors import InputError
 
 
@@ -15,6 +17,11 @@ def as_utf8(content: bytes, encoding: str | None) -> bytes:
             f"not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is a CSV file, name its encoding with --encoding; otherwise export it as CSV or Parquet."
         ) from None
+    if b"\r" in content:
+        codes = np.frombuffer(content, np.uint8)
+        # One byte is taken out many times faster than two are replaced.
+        if (codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip") == ord("\n")).all():
+            content = content.replace(b"\r", b"")
     # Files joined end to end have a byte-order mark at each joint.
     litter = ("\ufeff".encode(), b"\0", b"\x1a")
     for old, new in ((b"\r\r\n", b"\n"), (b"\r\n", b"\n"), (b"\r", b"\n"), *((old, b"") for old in litter)):

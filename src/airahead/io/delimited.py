@@ -12,7 +12,7 @@ from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.io.cells import Sheet, as_text, check_size, emptied, too_many
 from airahead.io.headers import Head, find_head, split_line, trimmed
-from airahead.io.large import compact_rows, parsed
+from airahead.io.large import compact_rows, line_ends, parsed
 from airahead.io.notes import Notes, shown
 from airahead.io.options import ReadOptions
 from airahead.io.recognition import Format
@@ -23,7 +23,7 @@ def text_sheet(content: bytes, options: ReadOptions, formats: Sequence[Format], 
     """Every cell below the header of UTF-8 text. Blank rows stay, so that a row's number gives its line."""
     head = find_head(content, options, formats)
     body, headers = content[head.size :], head.headers
-    check_size(body.count(b"\n") + 1, len(headers))
+    check_size(line_ends(body) + 1, len(headers))
     rows = _read_rows(body, head.separator, len(headers) + 1, head.lines + 1)
     if repeats := header_rows(rows, head.written):
         headers, rows = _under_their_headers(body, rows, repeats, head)
@@ -88,7 +88,7 @@ def _under_their_headers(
 def _read_rows(body: bytes, separator: str, width: int, first_line: int) -> pl.DataFrame:
     if separator == " ":
         body = re.sub(rb"(?m)^ +|(?<= ) +", b"", body)
-    elif b' "' in body or b'" ' in body:
+    elif b" " in body and b'"' in body and (b' "' in body or b'" ' in body):
         # Polars takes a quote for one only right at the separator.
         gap = re.escape(separator).encode()
         body = re.sub(rb'(?m)(^|%b) *("(?:[^"\n]|"")*") *(?=%b|$)' % (gap, gap), rb"\1\2", body)
@@ -97,7 +97,7 @@ def _read_rows(body: bytes, separator: str, width: int, first_line: int) -> pl.D
         rows = parsed(body, schema, separator)
     except pl.exceptions.PolarsError:
         rows = None
-    if rows is None or (len(rows) < body.count(b"\n") and _has_swallowed_rows(rows, separator)):
+    if rows is None or (b'"' in body and len(rows) < line_ends(body) and _has_swallowed_rows(rows, separator)):
         odd = (number for number, line in enumerate(io.BytesIO(body), first_line) if line.count(b'"') % 2)
         place = f"line {line} has" if (line := next(odd, None)) else "it has"
         raise InputError(f'{place} a stray quotation mark. Remove it, or write such a cell like "a 5"" pipe".')

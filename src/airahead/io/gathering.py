@@ -28,6 +28,8 @@ class Gathered:
     rows: pl.DataFrame
     daily_means: pl.DataFrame | None
     tables: list[Table]
+    variables: set[str]
+    """All that the tables had, with a value or not."""
     timezone: str | None
     places: Places
     """As the stations tables give them."""
@@ -47,11 +49,12 @@ def gather(data: Data, options: ReadOptions, notes: Notes, *, weather: bool) -> 
     for listing in listings.values():
         places.add(listing, options.encoding, notes)
     tables = tables if weather else _with_models_apart(with_station_names(tables, notes), notes)
+    variables = {values.variable for table in tables for values in table.values}
     rows, daily_means = merged(tables, places.aliases, timezone, notes)
     if rows.is_empty():
         way = "It needs a column of numbers, such as pm25, beside the time."
         raise InputError(" ".join([f"{data_name(data)}: no measured value was found.", *notes.sentences(), way]))
-    return Gathered(rows, daily_means, tables, timezone, places, _stations(tables, places))
+    return Gathered(rows, daily_means, tables, variables, timezone, places, _stations(tables, places))
 
 
 def _stations(tables: list[Table], places: Places) -> dict[str, Station]:

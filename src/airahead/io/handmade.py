@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import polars as pl
 
@@ -26,9 +26,9 @@ def with_blocks_stacked(sheet: Sheet) -> Sheet:
     named = [(at, cells) for at, cells in enumerate(sheet.columns) if cells.name]
     times = [cells.name for _, cells in named if _is_time(cells.name)]
     variables = [cells.name for _, cells in named if _is_variable(cells.name)]
-    above = [*(sheet.title[-1] if sheet.title else ()), *[""] * len(sheet.columns)]
+    above: list[str] = [*(sheet.title[-1] if sheet.title else ()), *[""] * len(sheet.columns)]
     # A merged cell holds its text in its first column.
-    owners = pl.Series(above, dtype=pl.String).replace("", None).forward_fill().fill_null("").to_list()
+    owners: list[str] = list(accumulate(above, lambda before, cell: cell or before))
     is_by_station = len(set(variables)) < len(variables)
     if times and times.count(times[0]) > 1:
         starts = [0, *[at for at, cells in named if cells.name == times[0]][1:], len(sheet.columns)]
@@ -99,7 +99,9 @@ def with_units_apart(layout: Layout) -> Layout:
 
 def _has_units(cells: pl.Series, variable: str) -> bool:
     opening = cells.head(_OPENING_ROWS)
-    if cells.dtype.is_numeric() or not re.search(r"[^\d\s.,-]", " ".join(map(str, opening.drop_nulls()))):
+    if cells.dtype.is_numeric() or not re.search(
+        r"\d ?[^\d\s.,]", "\n".join(map(str, filter(None, opening.to_list())))
+    ):
         return False
     written = as_text(opening).str.extract(_WITH_UNIT, 2).drop_nulls()
     return any(find_unit(unit, variable) for unit in written)

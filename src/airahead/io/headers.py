@@ -68,11 +68,12 @@ def split_line(line: str, separator: str) -> list[str]:
 
 def _supplied_header(lines: list[str], formats: Sequence[Format]) -> tuple[str, int, list[str]] | None:
     """The header of a format that has none, as if it stood on the line above the first row."""
+    headless = [(known, re.compile(known.headless)) for known in formats if known.headless]
     for number, line in enumerate(lines[:_HEADLESS_LINES]):
         for separator in _SEPARATORS.strip(" "):
             cells = split_line(line, separator) if separator in line else []
-            for known in formats:
-                if known.headless and re.fullmatch(known.headless, "|".join(cells)):
+            for known, row in headless if cells else ():
+                if row.fullmatch("|".join(cells)):
                     surplus = (f"field {at + 1}" for at in range(len(known.signature), len(cells)))
                     return separator, number - 1, [*known.signature, *surplus]
     return None

@@ -1,6 +1,5 @@
 """A log of changes to regular readings: a value stands until the next one, or until the sensor is unavailable."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 import polars as pl
@@ -22,7 +21,7 @@ def held_values(values: list[Values], keys: pl.DataFrame, notes: Notes) -> list[
     end = pl.lit(keys["time"].max(), keys["time"].dtype) + timedelta(microseconds=1)
     spans = [_spans(one.rows, end) for one in values]
     check_size(sum(int(rows["minutes"].sum()) for rows in spans), 1)
-    return [replace(one, rows=_filled(rows, one.variable, notes)) for one, rows in zip(values, spans, strict=True)]
+    return [one.with_rows(_filled(rows, one.variable, notes)) for one, rows in zip(values, spans, strict=True)]
 
 
 def _spans(rows: pl.DataFrame, end: pl.Expr) -> pl.DataFrame:

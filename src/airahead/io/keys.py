@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from airahead.errors import InputError
-from airahead.io.cells import CellError, Sheet, as_enum, as_names, as_text, too_many
+from airahead.io.cells import CellError, Sheet, as_enum, as_names, as_text, constant, present, too_many
 from airahead.io.clocks import Clock, Times, has_clock, read_times, stated_zones
 from airahead.io.coding import on_distinct
 from airahead.io.daily import SHORTEST_DAY, daily_rows
@@ -38,10 +38,10 @@ def read_keys(
     layout: Layout, stamps: pl.Series, sheet: Sheet, options: ReadOptions, known: Format, request: Request
 ) -> Keys:
     file, notes = request.file, request.notes
-    filled = pl.repeat(False, len(stamps), eager=True)
-    for column in layout.all("measured", "value"):
+    filled = constant(False, len(stamps))
+    for column in sorted(layout.all("measured", "value"), key=lambda column: column.cells.null_count()):
         if not filled.all():
-            filled |= column.cells.is_not_null()
+            filled |= present(column.cells)
     owners = _owners(layout, sheet)
     zones, title = stated_zones(layout, stamps, sheet), stated_clock(sheet)
     clock = Clock(offset_cells(layout), zones, title, options, known.date_order, pl.DataFrame(owners))
@@ -70,14 +70,15 @@ def read_keys(
         keys = keys.with_columns(daily=daily)
         spanning = 0 if until is None else int((daily & keys["time"].is_not_null()).sum())
         notes.add("Rows that span a whole day, and are its mean: {count} ({names}).", file, count=spanning)
-    return Keys(keys.drop("variable", strict=False), owners.get("variable"), read.midnights)
+    return Keys(keys.drop("variable") if "variable" in owners else keys, owners.get("variable"), read.midnights)
 
 
 def _owners(layout: Layout, sheet: Sheet) -> dict[str, pl.Series]:
     """Each row's `station` and `variable`, where a column names them."""
 
     def names(distinct: pl.Series) -> pl.Series:
-        return as_enum(as_names(unescaped(as_text(distinct)) if sheet.separator else distinct))
+        is_escaped = sheet.separator and any("'" in str(name) for name in distinct.to_list())
+        return as_enum(as_names(unescaped(as_text(distinct)) if is_escaped else distinct))
 
     stations, variables = layout.one("station"), layout.one("variable") if layout.has("value") else None
     found = {"station": stations, "variable": variables}
@@ -103,14 +104,14 @@ def _ends(layout: Layout, stamps: pl.Series, starts: Times, clock: Clock, file: 
     if (cells := next((cells for cells in columns if looks_dated(cells, numbers=False)), None)) is None:
         return None
     # An end that cannot be read costs nothing, so no row counts as filled.
-    until = read_times(cells, pl.repeat(False, len(cells), eager=True), clock, file, Notes()).times
+    until = read_times(cells, constant(False, len(cells)), clock, file, Notes()).times
     return until if until.dtype == starts.times.dtype and has_clock(cells) == has_clock(stamps) else None
 
 
 def _daily(keys: pl.DataFrame, read: Times, until: pl.Series | None) -> pl.Series:
     """Which rows stand for a whole day."""
     if read.all_days:
-        return pl.repeat(True, len(keys), eager=True)
+        return constant(True, len(keys))
     if until is not None:
         return (until - keys["time"] >= SHORTEST_DAY).fill_null(False)
     return daily_rows(keys, read.dated, read.at_midnight) if read.dated.any() else read.dated

@@ -68,6 +68,8 @@ def entry_for(label: str, entries: Mapping[str, str]) -> str | None:
     """The key of `--column` or `--unit` that means this label: as written, in any case, or without its unit."""
     if label in entries:
         return label
+    if not entries:
+        return None
     spellings = {label.casefold(), re.sub(r"\s*[(\[].*", "", label).casefold()}
     return next((key for key in entries if " ".join(key.split()).casefold() in spellings), None)
 
@@ -111,16 +113,21 @@ def _is_time(column: Column) -> bool:
 
 def _is_counter(column: Column, layout: Layout) -> bool:
     """Whether a column spelled like nitric oxide numbers the rows: whole numbers, none twice at one station."""
-    others = "".join(other.name for other in layout.columns if other is not column)
     if plain(column.name) != "no" or column.rank == CHOSEN:
         return False
-    cells = on_distinct(column.cells, as_whole).drop_nulls()
-    numbers = cells.cast(pl.Int64, strict=False).drop_nulls()
-    if len(numbers) <= 0.5 * len(cells) or cells.str.contains(r"^-|\d[.,]\d").any():
+    cells = column.cells
+    if any(re.search(r"^-0*[1-9]|\d[.,]0*[1-9]", str(cell)) for cell in cells.head(20).to_list()):
         return False
-    if column.name.startswith("No") and "No2" not in others:
+    if cells.dtype != pl.String or (numbers := cells.cast(pl.UInt32, strict=False)).count() < cells.count():
+        cells = on_distinct(cells, as_whole)
+        if cells.str.contains(r"^-|\d[.,]\d").any():
+            return False
+        numbers = cells.cast(pl.Int64, strict=False)
+    if numbers.count() <= 0.5 * cells.count():
+        return False
+    if column.name.startswith("No") and not any("No2" in other.name for other in layout.columns if other is not column):
         return True
-    stations = layout.one("station")
+    stations, numbers = layout.one("station"), numbers.drop_nulls()
     rows = len(numbers) / (1 if stations is None else stations.n_unique())
     steps = numbers.unique().sort().diff()
     # A few readings may well run 1, 2, 3, but they do not come before the time.

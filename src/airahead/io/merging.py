@@ -1,22 +1,26 @@
 """Many tables to one row for each station, variable and time, whatever the order of files and rows."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from typing import NamedTuple, cast
 
+import numpy as np
 import polars as pl
 
 from airahead.data.units import find_unit
 from airahead.data.variables import VARIABLES, describe, glossary_order
 from airahead.errors import InputError
-from airahead.io.cells import as_enum, emptied
-from airahead.io.coding import on_distinct
+from airahead.io.cells import constant, emptied
+from airahead.io.coding import microseconds, on_distinct
 from airahead.io.daily import days_apart
 from airahead.io.layout import entry_for
 from airahead.io.notes import Notes
-from airahead.io.ordering import by_station, is_strictly_ordered
+from airahead.io.ordering import rises
 from airahead.io.spellings import spelled_variable
+from airahead.io.stretches import Span, Stretch, are_apart, long_table, spans
 from airahead.io.sums import usual_step
 from airahead.io.tables import Table
 from airahead.io.values import Values
@@ -35,49 +39,76 @@ def merged(
     """The tables' keys with `variable` and `value`, sorted by station, variable and time. Names are Enums.
 
     The second table has the daily means that are kept apart from shorter readings, if there are any.
+    The tables are left without their values, so that those are never in memory twice.
     """
     _check_own_units(tables)
     _check_unstated_units(tables)
-    written = {name for table in tables for name in table.stations}
-    renames = {name: aliases.get(name, name) for name in written}
-    stations = as_enum(pl.Series(sorted(set(renames.values())), dtype=pl.String))
-    ranks = {name: rank for rank, name in enumerate(stations)}
-
-    def renamed(names: Iterable[str]) -> pl.Series:
-        return stations.gather(pl.Series([ranks.get(renames.get(name)) for name in names], dtype=pl.UInt32))
-
-    def named(rows: pl.DataFrame, table: Table) -> pl.Series:
-        if "station" not in rows.columns:
-            return renamed([table.station or ""]).new_from_index(0, len(rows))
-        return on_distinct(rows["station"], renamed)
-
     endings = _hour_ending(tables, notes)
-    parts = defaultdict(list)
-    ending_tables: dict[str, Table] = {}
+    series = ["station", "issued"] if "issued" in tables[0].keys.columns else ["station"]
+    cleaner = _Cleaner(series, _stray_days(tables), timezone, notes)
+    parts = defaultdict[str, list[_Part]](list)
     for table in tables:
         ending = table.options.stamps == "end" or table.headers in endings
-        ending_tables |= {values.variable: table for values in table.values if ending}
+        is_plain = not (ending or cleaner.strays or {"issued", "daily"} & set(table.keys.columns))
+        # A wide table's variables share their keys.
+        shared = {id(values.keys): values.keys for values in table.values if is_plain}
+        ordered = {key: _ordered_spans(keys, table, aliases) for key, keys in shared.items()}
         for values in table.values:
-            daily = pl.col("daily") if "daily" in values.rows.columns else False
-            rows = values.rows.with_columns(station=named(values.rows, table), ending=ending, daily=daily)
-            parts[values.variable].append(rows)
-    series = ["station", "issued"] if "issued" in tables[0].keys.columns else ["station"]
-    cleaner = _Cleaner(series, _stray_days(tables), timezone, ending_tables, notes)
-    names = sorted(parts, key=glossary_order)
-    cleaned = {
-        name: cleaner.cleaned(
-            name, [part.select(*series, "time", "value", "ending", "daily") for part in parts.pop(name)]
-        )
-        for name in names
-    }
-    cleaned = {name: rows for name, rows in cleaned.items() if rows["value"].count()}
-    if not cleaned:
-        return pl.DataFrame(), None
-    rows = by_station(cleaned)
-    if not cleaner.days:
+            parts[values.variable].append(_Part(table, values, ending, ordered.get(id(values.keys))))
+        table.values.clear()
+    stretches = []
+    for variable in sorted(parts, key=glossary_order):
+        own = parts.pop(variable)
+        if all(part.spans is not None for part in own) and are_apart(found := _stretches(own)):
+            stretches += [one._replace(values=cleaner.possible(variable, one.values)) for one in found]
+            continue
+        rows = cleaner.cleaned(variable, own, aliases)
+        stretches += [Stretch(span, variable, rows["value"][span.rows]) for span in spans(rows, None, {}) or ()]
+    rows = long_table(stretches)
+    if not cleaner.days or rows.is_empty():
         return rows, None
-    days = pl.concat(cleaner.days).select(rows.columns).with_columns(pl.col("station").cast(pl.String))
-    return rows, days.cast(rows.schema, strict=False).drop_nulls().sort("station", "variable", "time")
+    days = pl.concat(days.with_columns(pl.col("station").cast(pl.String)) for days in cleaner.days)
+    return rows, days.select(rows.columns).cast(rows.schema, strict=False).drop_nulls().sort(
+        "station", "variable", "time"
+    )
+
+
+class _Part(NamedTuple):
+    table: Table
+    values: Values
+    ending: bool
+    """Its stamps mark ends."""
+    spans: list[Span] | None
+    """If its rows can be taken as they stand."""
+
+
+def _ordered_spans(keys: pl.DataFrame, table: Table, aliases: Mapping[str, str]) -> list[Span] | None:
+    found = spans(keys, table.station, aliases)
+    return found if found and all(rises(microseconds(span.stamps[0])) for span in found) else None
+
+
+def _stretches(parts: list[_Part]) -> list[Stretch]:
+    return [Stretch(span, own.variable, own.numbers[span.rows]) for _, own, _, found in parts for span in found or ()]
+
+
+def _stacked(parts: list[_Part], series: list[str], aliases: Mapping[str, str]) -> pl.DataFrame:
+    """`series`, `time`, `value`, `ending` and `daily`, with one Enum for all their stations."""
+    renames = {name: aliases.get(name, name) for part in parts for name in part.table.stations}
+    stations = pl.Enum(sorted(set(renames.values())))
+
+    def renamed(names: Iterable[str | None]) -> pl.Series:
+        return pl.Series([name and renames.get(name) for name in names], dtype=pl.String).cast(stations)
+
+    frames = []
+    for table, values, ending, _ in parts:
+        columns, size = values.rows.to_dict(), len(values.keys)
+        named = "station" in columns
+        columns["station"] = (
+            on_distinct(columns["station"], renamed) if named else renamed([table.station]).new_from_index(0, size)
+        )
+        columns = {"ending": constant(ending, size), "daily": constant(False, size)} | columns
+        frames.append(pl.DataFrame({name: columns[name] for name in (*series, "time", "value", "ending", "daily")}))
+    return pl.concat(frames)
 
 
 def _check_own_units(tables: list[Table]) -> None:
@@ -101,7 +132,7 @@ def _check_unstated_units(tables: list[Table]) -> None:
     unstated: list[tuple[Table, Values]] = []
     for table in tables if len(tables) > 1 else []:
         given = {spelled_variable(name)[0] for name in table.options.units}
-        for values in (one for one in table.values if one.variable in _GASES and one.rows["value"].count()):
+        for values in (one for one in table.values if one.variable in _GASES and one.numbers.count()):
             if not values.unit and values.variable not in given and not entry_for(values.label, table.options.units):
                 unstated.append((table, values))
             elif (unit := find_unit(values.unit or "", values.variable)) and unit.name == "ppb":
@@ -129,12 +160,10 @@ def _stray_days(tables: list[Table]) -> list[date]:
     """Days of the small groups of stamps that lie years from all others: an unset clock, or a slip of the finger."""
     # If a sample of the stamps leaves no such gap, all of them leave none.
     times = [table.keys["time"] for table in tables]
-    sample = pl.concat(
-        part
-        for t in times
-        for part in (t.gather_every(len(t) // 1000 + 1), pl.Series([t.min(), t.max()], dtype=t.dtype))
-    )
-    if not (sample.sort().diff() > STRAY_GAP).any():
+    extremes = np.array([(t.min(), t.max()) for t in (t.cast(pl.Int64) for t in times) if t.count()], np.int64)
+    pieces = [microseconds(piece) for t in times for piece in t.get_chunks()]
+    sample = np.concatenate([extremes.ravel(), *(piece[:: len(piece) // 1000 + 1] for piece in pieces)])
+    if not (np.diff(np.sort(sample).view("M8[us]")) > np.timedelta64(STRAY_GAP)).any():
         return []
     days = pl.concat([part.drop_nulls().dt.date().alias("day").value_counts() for part in times])
     group = (pl.col("day").diff() > STRAY_GAP).fill_null(False).cum_sum()
@@ -143,25 +172,19 @@ def _stray_days(tables: list[Table]) -> list[date]:
     return sized.filter((size <= STRAY_SHARE * size.max()) | ((size <= 3) & (3 * size <= size.max())))["day"].to_list()
 
 
-def _opening(rows: pl.DataFrame) -> list[int]:
-    return [rows[name].to_physical()[0] or 0 for name in ("station", "time") if len(rows)]
-
-
 @dataclass(frozen=True)
 class _Cleaner:
     series: list[str]
     """The columns that tell one variable's series apart."""
     strays: list[date]
     timezone: str | None
-    ending_tables: Mapping[str, Table]
-    """For each variable, a table in which its stamps mark ends."""
     notes: Notes
     days: list[pl.DataFrame] = field(default_factory=list)
     """The daily means that `cleaned` has kept apart."""
 
-    def cleaned(self, variable: str, parts: list[pl.DataFrame]) -> pl.DataFrame:
-        # Files seldom overlap, so in the order of their first rows they mostly need no sorting.
-        rows = pl.concat(sorted(parts, key=_opening))
+    def cleaned(self, variable: str, parts: list[_Part], aliases: Mapping[str, str]) -> pl.DataFrame:
+        """In the order of `series` and `time`."""
+        rows = _stacked(parts, self.series, aliases)
         if self.strays:
             stray = rows["time"].dt.date().is_in(self.strays)
             dropped = rows.filter(stray).drop_nulls("value")["time"]
@@ -172,24 +195,30 @@ class _Cleaner:
             )
             rows = rows.filter(~stray)
         if rows["ending"].any() and rows["value"].count():
-            rows = pl.concat([rows.filter(~pl.col("ending")), self._to_starts(variable, rows.filter("ending"))])
+            table = next(part.table for part in reversed(parts) if part.ending)
+            rows = pl.concat([rows.filter(~pl.col("ending")), self._to_starts(variable, rows.filter("ending"), table)])
         if rows["daily"].any() and not rows["daily"].all():
             rows, days = days_apart(rows, self.series, variable, self.notes)
             if len(days):
                 self.days.append(self._sound(variable, days).with_columns(variable=pl.lit(variable)))
         return self._sound(variable, rows)
 
+    def possible(self, variable: str, values: pl.Series) -> pl.Series:
+        """With null for each value that the variable cannot take."""
+        limits = describe(variable)
+        low, high = max(limits.low - limits.tolerance, -sys.float_info.max), min(limits.high, sys.float_info.max)
+        if not values.count() or low <= cast(float, values.min()) <= cast(float, values.max()) <= high:
+            return values
+        impossible = ~values.is_between(low, high)
+        self.notes.add("Impossible values left out: {count} ({names}).", variable, count=int(impossible.sum()))
+        return emptied(values, impossible)
+
     def _sound(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
         """In order, with no impossible value and none twice."""
-        limits = describe(variable)
-        possible = rows["value"].is_between(limits.low - limits.tolerance, limits.high) & rows["value"].is_finite()
-        self.notes.add("Impossible values left out: {count} ({names}).", variable, count=int((~possible).sum()))
-        rows = rows.drop("ending", "daily")
-        if self.series == ["station"] and is_strictly_ordered(rows):
-            return rows if possible.all() else rows.with_columns(emptied(rows["value"], ~possible))
-        return self._one_each(variable, rows.filter(possible))
+        rows = rows.drop("ending", "daily").with_columns(self.possible(variable, rows["value"]))
+        return self._one_each(variable, rows.drop_nulls("value"))
 
-    def _to_starts(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
+    def _to_starts(self, variable: str, rows: pl.DataFrame, table: Table) -> pl.DataFrame:
         """Each stamp less its series' recent step, so a logger may change its pace. A lone row takes the others'."""
         stamps = rows.select(*self.series, "time").unique().sort(*self.series, "time")
         gap = pl.col("time").diff().dt.total_milliseconds()
@@ -198,7 +227,6 @@ class _Cleaner:
         opening = gap.head(_GAPS_REMEMBERED + 1).quantile(0.25, "lower")
         recent = pl.when(pl.int_range(pl.len()) > _GAPS_REMEMBERED).then(usual).otherwise(opening)
         steps = stamps.with_columns(step=pl.min_horizontal(gap, recent).cast(pl.Int64).over(self.series))
-        table = self.ending_tables[variable]
         if not steps["step"].count() and table.keys["time"].drop_nulls().n_unique() > 1:
             steps = steps.with_columns(step=pl.lit(usual_step(table.keys["time"]) // timedelta(milliseconds=1)))
         if not steps["step"].count():

@@ -1,5 +1,6 @@
 """Cells to numbers: decimal marks, thousands, compass points and the markers of a missing value."""
 
+import math
 from typing import cast
 
 import polars as pl
@@ -15,8 +16,9 @@ _MISSING = (
 )
 _UNDETECTED = r"(?i)^(?:[<≤]=? ?(?:l?lo[dq]|m?dl|bg|nwg|l[dq])?|b[dq]l|blo[dq]|below (?:the )?(?:lod|detection.*))$"
 _BOUND = r"^([<≤>≥])=? ?([\d.,]+)$"
-_COMMONLY_MISSING = ["NA", "N/A", "null", "None", ""]
+_COMMONLY_MISSING = ["NA", "N/A", "null", "None", "", "NaN", "nan"]
 """Those of `_MISSING` that are worth a quicker look."""
+_FEW = 2000
 _MARKERS = [-999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0]
 _SHORT_MARKERS = [-99.0, -99.9, -200.0]
 _HIGH_MARKERS = [9999.0, 99999.0]
@@ -43,12 +45,37 @@ def _tidy(cells: pl.Series) -> pl.Series:
     return text.str.replace_all(r"[\s'’]", "").zip_with(spaced, text)
 
 
+def with_decimal_marks(
+    columns: list[pl.Series], given: str | None, separator: str | None
+) -> list[tuple[pl.Series, str | None]]:
+    """Each column with its `decimal_marks`. Where all have a point, those of plain numbers come parsed."""
+    if given == "." or not (given or separator == ";"):
+        parsed = list(map(_parsed_if_plain, columns))
+        if given or not _has_decimal_commas(parsed):
+            return [(column, ".") for column in parsed]
+    return list(zip(columns, decimal_marks(columns, given, separator), strict=True))
+
+
+def _parsed_if_plain(cells: pl.Series) -> pl.Series:
+    if cells.dtype != pl.String:
+        return cells
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.count() == cells.count():
+        return numbers
+    rest = cells.filter(numbers.is_null())
+    words = (rest.unique() if len(rest) > _FEW else rest).head(_FEW).to_list()
+    return numbers if set(words) <= {None, *_COMMONLY_MISSING} else cells
+
+
+def _has_decimal_commas(columns: list[pl.Series]) -> bool:
+    with_commas = (text for text in columns if text.dtype == pl.String and text.str.contains(",", literal=True).any())
+    return any(text.str.contains(r"\d,\d").any() for text in with_commas)
+
+
 def decimal_marks(columns: list[pl.Series], given: str | None, separator: str | None) -> list[str | None]:
     """Each column's decimal mark, from its own cells or else from the others'. None where nothing tells."""
-    texts = [column for column in columns if column.dtype == pl.String]
-    with_commas = (text for text in texts if text.str.contains(",", literal=True).any())
     # Semicolons are the sign of a country where 1.234 may be a thousand.
-    if given or not (separator == ";" or any(text.str.contains(r"\d,\d").any() for text in with_commas)):
+    if given or not (separator == ";" or _has_decimal_commas(columns)):
         return [given or "."] * len(columns)
     marks = [_evident_decimal(column) if column.dtype == pl.String else None for column in columns]
     shown = {mark for mark in marks if mark}
@@ -106,6 +133,16 @@ def _numbers(text: pl.Series, mark: str | None) -> pl.Series:
     return text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
+def plain_compass_points(cells: pl.Series) -> pl.Series:
+    """Degrees, if each cell is one of the sixteen points or missing. Any other column stays as it is."""
+    if cells.dtype != pl.String or _COMPASS.keys().isdisjoint(cells.head(20).to_list()):
+        return cells
+    try:
+        return cells.replace_strict(_COMPASS | dict.fromkeys(_COMMONLY_MISSING), return_dtype=pl.Float64)
+    except pl.exceptions.InvalidOperationError:
+        return cells
+
+
 def with_compass_points(cells: pl.Series) -> pl.Series:
     """Cells with NNE, or North-northeast, turned to degrees."""
 
@@ -121,16 +158,16 @@ def missing_markers(variable: str) -> list[float]:
     return _MARKERS + _SHORT_MARKERS + high
 
 
-def marked_missing(values: pl.Series, times: pl.Series, variable: str) -> pl.Series:
-    """Which values are a logger's stand-in for no value."""
+def without_markers(values: pl.Series, times: pl.Series, variable: str) -> tuple[pl.Series, int]:
+    """With null for whatever is not finite or is a logger's stand-in for no value, and the number of stand-ins."""
     # The extremes cost far less than the look-up, which most columns do not need.
     low, high = (cast(float, end or 0) for end in (values.min(), values.max()))
-    if max(_SHORT_MARKERS) < low and high < min(_HIGH_MARKERS):
-        return pl.Series([False]).new_from_index(0, len(values))
+    if max(_SHORT_MARKERS) < low and high < min(_HIGH_MARKERS) and not math.isnan(values.sum()):
+        return values, 0
     marked = values.is_in(missing_markers(variable)).fill_null(False)
     if variable not in VARIABLES and marked.any():
         # A signal strength can really be -99, but then it has been near there before.
         near = times.filter(values.is_between(-300, -50) & ~marked)
         if len(near):
             marked &= ~(values.is_in(_SHORT_MARKERS).fill_null(False) & (times >= near.min()))
-    return marked
+    return values.set(marked | ~values.is_finite(), None), int(marked.sum())

@@ -6,6 +6,7 @@ import zoneinfo
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import polars as pl
@@ -56,12 +57,17 @@ class ReadOptions:
 
 def is_zone(name: object) -> bool:
     """Whether both Python and Polars know this time zone."""
+    return isinstance(name, str) and _is_known(name)
+
+
+@lru_cache
+def _is_known(name: str) -> bool:
     try:
-        zoneinfo.ZoneInfo(str(name))
-        pl.Series([datetime(2020, 1, 15, 12)]).dt.replace_time_zone(str(name))
+        zoneinfo.ZoneInfo(name)
+        pl.Series([datetime(2020, 1, 15, 12)]).dt.replace_time_zone(name)
     except (KeyError, ValueError, OSError, pl.exceptions.PolarsError):
         return False
-    return isinstance(name, str)
+    return True
 
 
 def _check_zone(option: str, name: str | None) -> None:

@@ -1,15 +1,13 @@
 """Sorting rows by station and time without a general sort, as nearly every series is in time order already."""
 
 import math
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from airahead.io.cells import as_enum
-from airahead.io.coding import BLOCK, encoded, from_physical, in_blocks
+from airahead.io.coding import BLOCK, encoded, from_physical, in_blocks, is_constant
 
 
 class Grouping:
@@ -50,7 +48,7 @@ def _codes(names: pl.Series) -> NDArray[np.unsignedinteger]:
     """An Enum's codes from 1, with 0 for null."""
     codes = names.to_physical()
     wide = codes.cast(pl.UInt32) if len(encoded(names)[0]) >= np.iinfo(codes.clear().to_numpy().dtype).max else codes
-    return (wide + 1).fill_null(0).to_numpy()
+    return (wide + 1).fill_null(0).to_numpy() if wide.has_nulls() else wide.to_numpy() + 1
 
 
 def _sorted_places(codes: NDArray[np.unsignedinteger], groups: int) -> NDArray[np.uint32]:
@@ -79,47 +77,15 @@ def _spread(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np
     return positions
 
 
-def runs(*names: pl.Series) -> list[tuple[int, int]]:
-    """The start and length of each stretch in which none of these Enums changes."""
-    changes = [column.to_physical().ne_missing(column.to_physical().shift()) for column in names]
-    starts = sorted({0, *pl.select(pl.any_horizontal(*changes)).to_series().arg_true()})
-    return [(start, stop - start) for start, stop in zip(starts, [*starts[1:], len(names[0])], strict=True) if stop]
+def runs(*names: pl.Series) -> NDArray[np.int64]:
+    """The start of each stretch in which none of these Enums changes, and then the number of rows."""
+    is_edge = np.zeros(len(names[0]) + 1, bool)
+    is_edge[[0, -1]] = True
+    for codes in (_codes(column) for column in names if not is_constant(column)):
+        is_edge[1:-1] |= codes[1:] != codes[:-1]
+    return np.flatnonzero(is_edge)
 
 
-def is_strictly_ordered(rows: pl.DataFrame) -> bool:
-    """Whether the rows are sorted by `station` and `time`, with none twice."""
-    station, time = _codes(rows["station"]), rows["time"].to_physical().to_numpy()
-    return bool(((station[1:] > station[:-1]) | ((station[1:] == station[:-1]) & (time[1:] > time[:-1]))).all())
-
-
-def by_station(variables: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
-    """The rows that have a `value`, by station and then `variable`. Each variable's are sorted by station already."""
-    first = next(iter(variables.values()))
-    stations = pl.concat([pl.Series([None], dtype=pl.String), encoded(first["station"])[0]])
-    measured = (_codes(rows["station"].filter(rows["value"].is_not_null())) for rows in variables.values())
-    counts = np.stack(
-        [np.diff(codes.searchsorted(np.arange(len(stations))), append=len(codes)) for codes in measured], 1
-    )
-    starts = counts.cumsum().reshape(counts.shape) - counts
-    numbers = first.drop("station").clear()
-    columns = {cells.name: np.empty(counts.sum(), cells.to_physical().to_numpy().dtype) for cells in numbers}
-    for at, rows in enumerate(variables.values()):
-        places, kept = _spread(starts[:, at], counts[:, at]), rows["value"].is_not_null()
-        for name, column in columns.items():
-            column[places] = rows[name].filter(kept).to_physical().to_numpy()
-    present = np.flatnonzero(counts.any(axis=1))
-    names = pl.Series(list(variables), dtype=pl.Enum(list(variables)))
-    return (
-        pl.DataFrame(columns)
-        .cast(numbers.schema)
-        .with_columns(
-            station=_repeated(as_enum(stations.gather(present)), counts[present].sum(axis=1)),
-            variable=_repeated(pl.concat([names] * len(present)), counts[present].ravel()),
-        )
-    )
-
-
-def _repeated(names: pl.Series, counts: NDArray[np.int64]) -> pl.Series:
-    """Each entry of an Enum so many times. Only the first may be null."""
-    codes = pl.Series(np.repeat(names.drop_nulls().to_physical().to_numpy(), counts[names.null_count() :]))
-    return names.clear(int(counts[0]) * names.null_count()).append(from_physical(codes, names.dtype))
+def rises(times: NDArray[np.int64]) -> bool:
+    """Whether they are in order, with none twice."""
+    return bool((times[1:] > times[:-1]).all())

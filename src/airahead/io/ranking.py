@@ -1,7 +1,6 @@
 """Several monitors of one variable at a station: the primary one's value, and another's where it has none."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 import polars as pl
 
@@ -24,9 +23,9 @@ def with_ranks(keys: pl.DataFrame, sheet: Sheet, formulas: tuple[pl.Expr, ...]) 
 
 
 def best_ranked(values: list[Values], notes: Notes) -> list[Values]:
-    if not values or "rank" not in values[0].rows.columns:
+    if not values or "rank" not in values[0].keys.columns:
         return values
-    keys = [name for name in values[0].rows.columns if name not in ("rank", "value")]
+    keys = [name for name in values[0].keys.columns if name != "rank"]
     measured = defaultdict(list)
     for one in values:
         measured[one.variable].append(one.rows.drop_nulls("value"))
@@ -37,7 +36,7 @@ def best_ranked(values: list[Values], notes: Notes) -> list[Values]:
         notes.add(
             "Values left out for the primary monitor's, or the better verified: {count} ({names}).",
             one.variable,
-            count=one.rows["value"].count() - rows["value"].count(),
+            count=one.numbers.count() - rows["value"].count(),
         )
-        kept.append(replace(one, rows=rows))
+        kept.append(one.with_rows(rows))
     return kept

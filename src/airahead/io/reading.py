@@ -1,6 +1,7 @@
 """Files and frames to Readings."""
 
 from collections import Counter
+from dataclasses import replace
 
 from airahead.data.readings import Readings
 from airahead.data.variables import VARIABLES
@@ -21,9 +22,10 @@ def read_data(data: Data, options: ReadOptions) -> Readings:
     """Read any mix of files, folders, globs, archives and frames. Raises InputError for what cannot be read."""
     notes = Notes()
     gathered = gather(data, options, notes, weather=False)
-    _check_options_were_used(gathered.tables, data_name(data))
-    table = gathered.rows.select("time", "station", "variable", "value")
-    readings = Readings(table)
+    _check_options_were_used(gathered.tables, gathered.variables, data_name(data))
+    readings = Readings(
+        gathered.rows, gathered.timezone, gathered.stations, data_name(data), daily_means=gathered.daily_means
+    )
     if not set(readings.variables) & set(VARIABLES):
         notes.add(
             "No column is a known variable, so all keep their own names: {names}. --column NAME=pm25 says what one is; "
@@ -39,14 +41,12 @@ def read_data(data: Data, options: ReadOptions) -> Readings:
     places = gathered.places.stations
     if places:
         notes.add("Not in the stations table: {names}.", *(set(readings.stations) - set(places)))
-    days = None if gathered.daily_means is None else gathered.daily_means.select(table.columns)
-    return Readings(table, gathered.timezone, gathered.stations, data_name(data), notes.sentences(), daily_means=days)
+    return replace(readings, notes=notes.sentences())
 
 
-def _check_options_were_used(tables: list[Table], source: str) -> None:
+def _check_options_were_used(tables: list[Table], variables: set[str], source: str) -> None:
     """A mistyped --column or --unit would otherwise leave the data silently as it was."""
     labels = sorted({label for table in tables for label in table.labels if label})
-    variables = {values.variable for table in tables for values in table.values}
     columns = {key: value for table in tables for key, value in table.given.columns.items()}
     units = {key: value for table in tables for key, value in table.given.units.items()}
     for option, entries, also in (("--column", columns, set[str]()), ("--unit", units, variables)):

@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 import polars as pl
 
-from airahead.io.cells import Sheet, as_text
+from airahead.io.cells import Sheet, as_names
 from airahead.io.clocks import has_clock, time_cells
+from airahead.io.coding import encoded
 from airahead.io.layout import find_layout
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
@@ -135,7 +136,11 @@ def _fits(known: Format, sheet: Sheet) -> bool:
     if known.station_columns:
         names = [column.name for column in layout.all("measured")]
     else:
-        names = [] if (cells := layout.one("station")) is None else as_text(cells.unique()).drop_nulls().to_list()
+        names = (
+            []
+            if (cells := layout.one("station")) is None
+            else list(filter(None, as_names(encoded(cells)[0]).to_list()))
+        )
     return 2 * sum(bool(re.fullmatch(known.stations, name, re.IGNORECASE)) for name in names) >= max(1, len(names))
 
 

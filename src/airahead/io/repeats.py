@@ -7,8 +7,10 @@ import polars as pl
 from airahead.data.variables import VARIABLES
 from airahead.errors import InputError
 from airahead.io.cells import CellError, too_many
+from airahead.io.coding import microseconds
 from airahead.io.layout import CHOSEN, Column, Layout
 from airahead.io.notes import Notes, shown
+from airahead.io.ordering import rises
 from airahead.io.values import Values
 
 _ROWS_SAMPLED, _STAMPS_SAMPLED = 2000, 100
@@ -46,7 +48,7 @@ def check_repeats(series: pl.DataFrame, layout: Layout, used: set[str]) -> None:
     ]
     timed = pl.col("time").is_not_null()
     total = series["time"].count()
-    if not suspects or (distinct := series.filter(timed).n_unique()) == total:
+    if not suspects or rises(microseconds(series["time"])) or (distinct := series.filter(timed).n_unique()) == total:
         return
 
     def parted(column: Column) -> int:
@@ -71,7 +73,8 @@ def check_not_doubled(values: list[Values], layout: Layout) -> None:
     """Refuse a table in which most times have differing values, unless its stamps only lack their seconds."""
     if not values or any(column.rank == CHOSEN for column in layout.all("ignore")):
         return
-    rows = values[0].rows
+    if rises(microseconds((rows := values[0].rows)["time"])):
+        return
     stamps = rows["time"].head(_ROWS_SAMPLED).unique(maintain_order=True).head(_STAMPS_SAMPLED)
     if (stamps.dt.truncate("5m") != stamps).any():
         return

@@ -69,11 +69,13 @@ _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]{0,80})[)\]}]")
 _FILLERS = re.compile(r"^(?:indoor|ambient|mean|avg)|(?:(?:mass)?concentration|conc|value|level|mean|average|avg)$")
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Lower-case letters and digits only, without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
+@lru_cache(maxsize=4096)
 def bare(label: str) -> str:
     """`plain`, without what stands in brackets."""
     return plain(_BRACKETS.sub("", label))

@@ -13,6 +13,8 @@ def header_rows(rows: pl.DataFrame, headers: list[str]) -> list[int]:
     names = [name for name in headers if name]
     times = [name for name in names if (spelled_role(name) or ("",))[0] in TIME_ROLES]
     words = [cells for cells in rows if not cells.dtype.is_float()]
+    if any(map(_starts_with_digits, words[:3])):
+        return []
     found = [_rows_holding(cells, names) for cells in words[:3]]
     if not (candidates := pl.concat(found).unique().sort()).len():
         return []
@@ -22,6 +24,12 @@ def header_rows(rows: pl.DataFrame, headers: list[str]) -> list[int]:
     )
     is_header = named & ~pl.any_horizontal(cell.str.contains(r"^[-+]?\d") for cell in cells)
     return candidates.filter(rows[candidates].select(is_header).to_series()).to_list()
+
+
+def _starts_with_digits(cells: pl.Series) -> bool:
+    return (
+        cells.dtype == pl.String and not cells.has_nulls() and str(cells.min())[:1].isdigit() and str(cells.max()) < ":"
+    )
 
 
 def _rows_holding(cells: pl.Series, names: list[str]) -> pl.Series:

@@ -1,11 +1,14 @@
 """Cells to times: what the clock read, and its offset from UTC where the cell gives one."""
 
+import re
 from datetime import datetime
+from typing import cast
 
+import numpy as np
 import polars as pl
 
 from airahead.errors import InputError
-from airahead.io.cells import as_text
+from airahead.io.cells import as_text, constant, emptied
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH_NAME = (
@@ -14,9 +17,12 @@ MONTH_NAME = (
 )
 _DATE = (
     r"^'?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-    rf"(?<first>[0-9]{{1,4}}|{MONTH_NAME})(?:st|nd|rd|th)?(?<gap>[-/. 年]) *"
-    rf"(?<middle>[0-9]{{1,2}}|{MONTH_NAME})(?:st|nd|rd|th)?[-/., 月]+(?<last>[0-9]{{1,4}})日?"
+    rf"(?P<first>[0-9]{{1,4}}|{MONTH_NAME})(?:st|nd|rd|th)?(?P<gap>[-/. 年]) *"
+    rf"(?P<middle>[0-9]{{1,2}}|{MONTH_NAME})(?:st|nd|rd|th)?[-/., 月]+(?P<last>[0-9]{{1,4}})日?"
 )
+# The year tells 10.03.2004 from the time of day 18.00.00.
+_DATED = rf"(?![0-2]?\d\.[0-5]\d\.00$){_DATE}(?:$|[t_,\s'])"
+_NUMBERED = r"|\d{8}|[3-5]\d{4}(?:[.,]\d+)?$|1\.\d+e\+?\d+$"
 _CLOCK = (
     r"(?:(?: at |[t_, ]+)(?<hour>[0-9]{1,2})(?:[:.h](?<minute>[0-9]{1,2})"
     r"(?:[:.](?<second>[0-9]{1,2}(?:[.,][0-9]+)?))?)? *(?:(?<half>[ap])\.? ?m\.?)?"
@@ -25,7 +31,7 @@ _CLOCK = (
 _COMPACT = (
     r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[tT_ ]?([0-2]\d|\d\b):?([0-5]\d)?:?([0-5]\d)?([zZ]|[+-]\d{4})?)?$"
 )
-_ISO_LAYOUTS = [f"%Y-%m-%d{gap}%H:%M{rest}" for gap in "T " for rest in ("", ":%S%.f", ":%S%.f%#z")]
+_ISO = re.compile(r"[0-9]{4}-\d\d?-\d\d?([T ])\d\d?:\d\d?(?:(:\d\d?)(\.\d+)?([Zz]|[+-][\d:]+)?)?")
 NAMED_OFFSETS = {
     name: offset
     for offset, names in {
@@ -36,6 +42,7 @@ NAMED_OFFSETS = {
 }
 """CST and IST are absent, as each is several zones."""
 _DAYS_BEFORE_1970 = 25_569
+_YEAR_1000 = -970 * 365 * 86_400_000_000
 _EARLIEST, _LATEST = datetime(1900, 1, 1), datetime(2200, 1, 1)
 
 
@@ -44,12 +51,9 @@ def looks_dated(cells: pl.Series, *, numbers: bool) -> bool:
     if cells.dtype == pl.Datetime:
         return True
     filled = cells.drop_nulls() if cells.has_nulls() else cells
-    sample = as_text(filled.gather_every(len(filled) // 100 + 1)).str.to_lowercase().drop_nulls()
-    # The year tells 10.03.2004 from the time of day 18.00.00.
-    dated = sample.str.contains(_DATE + r"(?:$|[t_,\s'])") & ~sample.str.contains(r"^[0-2]?\d\.[0-5]\d\.00$")
-    if numbers:
-        dated |= sample.str.contains(r"^\d{8}|^[3-5]\d{4}(?:[.,]\d+)?$|^1\.\d+e\+?\d+$")
-    return bool(3 * dated.sum() > len(sample))
+    sample = [text for at in range(0, len(filled), len(filled) // 100 + 1) if (text := str(filled[at]).strip().lower())]
+    dated = re.compile(_DATED + _NUMBERED * numbers)
+    return 3 * sum(bool(dated.match(text)) for text in sample) > len(sample)
 
 
 def parse_stamps(cells: pl.Series, date_order: str | None, usual_order: str | None = None) -> pl.DataFrame:
@@ -58,25 +62,27 @@ def parse_stamps(cells: pl.Series, date_order: str | None, usual_order: str | No
     That is 0 for a stamp written as 00:00 and 24 for 24:00, which is the next day's 00:00. `dated` marks a bare date.
     `usual_order` stands in for `date_order` only where the dates themselves cannot tell.
     """
-    stamps: pl.DataFrame | None
     if isinstance(cells.dtype, pl.Datetime):
         stamps = _from_times(cells)
+    elif (iso := _from_iso(cells)) is not None:
+        stamps = iso
     else:
-        text = as_text(cells).str.strip_chars("'")
-        stamps = _from_iso(text)
-        if stamps is None:
-            stamps = _from_numbers(text)
-        if stamps is None:
-            try:
-                stamps = _from_words(text, date_order)
-            except InputError:
-                if usual_order is None:
-                    raise
-                stamps = _from_words(text, usual_order)
-    time = pl.col("time")
-    return stamps.with_columns(
-        pl.when(time.is_between(_EARLIEST, _LATEST)).then(time), pl.col("midnight").cast(pl.Int8)
-    )
+        stamps = _from_text(as_text(cells).str.strip_chars("'"), date_order, usual_order)
+    times = stamps["time"].to_numpy()
+    is_far = (times < np.datetime64(_EARLIEST)) | (times > np.datetime64(_LATEST))
+    return stamps.with_columns(emptied(stamps["time"], pl.Series(is_far))) if is_far.any() else stamps
+
+
+def _from_text(text: pl.Series, date_order: str | None, usual_order: str | None) -> pl.DataFrame:
+    for parse in (_from_iso, _from_numbers):
+        if (stamps := parse(text)) is not None:
+            return stamps
+    try:
+        return _from_words(text, date_order)
+    except InputError:
+        if usual_order is None:
+            raise
+        return _from_words(text, usual_order)
 
 
 def spelled_days(cells: pl.Series) -> pl.Series:
@@ -88,20 +94,37 @@ def spelled_days(cells: pl.Series) -> pl.Series:
 
 def _from_times(times: pl.Series) -> pl.DataFrame:
     zoned = getattr(times.dtype, "time_zone", None) is not None
-    clock = (times.dt.convert_time_zone("UTC").dt.replace_time_zone(None) if zoned else times).dt.cast_time_unit("us")
-    midnight = pl.when(pl.col("time").cast(pl.Int64) % 86_400_000_000 == 0).then(0)
-    return clock.to_frame("time").with_columns(is_utc=zoned, midnight=midnight, dated=False)
+    if getattr(times.dtype, "time_unit", None) != "us":
+        times = times.dt.cast_time_unit("us")
+    return _from_microseconds(times.cast(pl.Int64), zoned)
+
+
+def _from_microseconds(numbers: pl.Series, is_utc: bool) -> pl.DataFrame:
+    into_day = numbers % 86_400_000_000
+    return pl.DataFrame(
+        {
+            "time": numbers.cast(pl.Datetime("us")),
+            "is_utc": constant(is_utc, len(numbers)),
+            "midnight": into_day.zip_with(into_day == 0, into_day.clear(1)).cast(pl.Int8),
+            "dated": constant(False, len(numbers)),
+        }
+    )
 
 
 def _from_iso(text: pl.Series) -> pl.DataFrame | None:
-    """The common case, several times faster than the general pattern."""
-    first = text.drop_nulls().head(1)
-    if not text.str.contains(r"^[0-9]{4}-").all():
+    """The common case, many times faster than the general pattern."""
+    first = next((cell for at in range(min(len(text), 100)) if (cell := text[at]) is not None), None)
+    if not isinstance(first, str) or not (iso := _ISO.fullmatch(first)):
         return None
-    for layout in _ISO_LAYOUTS:
-        if first.str.to_datetime(layout, strict=False).count():
-            times = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
-            return _from_times(times) if times.count() == text.count() else None
+    gap, seconds, fraction, offset = iso.groups("")
+    minutes, zone = f"%Y-%m-%d{gap}%H:%M", "%#z" * bool(offset)
+    # Polars has a quicker way for layouts of a fixed width.
+    is_fixed = not fraction and offset in ("", "Z", "+00:00")
+    for layout in [minutes + ":%S" * bool(seconds) + offset] * is_fixed + [f"{minutes}:%S%.f{zone}"] * bool(seconds):
+        times = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False).cast(pl.Int64)
+        # A year of two digits is for the general pattern.
+        if times.count() == text.count() and cast(int, times.min()) > _YEAR_1000:
+            return _from_microseconds(times, bool(offset))
     return None
 
 
@@ -118,12 +141,12 @@ def _from_numbers(text: pl.Series) -> pl.DataFrame | None:
     if text.str.contains(r"^1[.,]\d{1,5}[eE]").all():
         raise InputError(f"times such as {text.drop_nulls()[0]} were rounded by a spreadsheet. Export them in full.")
     if 30_000 < median < 60_000:
-        microseconds, zone = ((numbers - _DAYS_BEFORE_1970) * 86_400).round() * 1e6, None
+        microseconds, is_utc = ((numbers - _DAYS_BEFORE_1970) * 86_400).round() * 1e6, False
     elif per_second := next((scale for scale in (1, 1e3, 1e6, 1e9) if 3e8 < median / scale < 5e9), None):
-        microseconds, zone = (numbers * (1e6 / per_second)).round(), "UTC"
+        microseconds, is_utc = (numbers * (1e6 / per_second)).round(), True
     else:
         return None
-    return _from_times(microseconds.clip(-1e17, 1e17).cast(pl.Int64).cast(pl.Datetime("us", zone)))
+    return _from_microseconds(microseconds.clip(-1e17, 1e17).cast(pl.Int64), is_utc)
 
 
 def _from_words(text: pl.Series, date_order: str | None) -> pl.DataFrame:
@@ -149,7 +172,7 @@ def _from_words(text: pl.Series, date_order: str | None) -> pl.DataFrame:
     return fields.with_columns(date=_dates(fields, date_order)).select(
         time=pl.when(valid).then(pl.col("date").cast(pl.Datetime("us")) + elapsed),
         is_utc=pl.col("utc").is_not_null() | pl.col("sign").is_not_null(),
-        midnight=pl.when(clock % 86_400 == 0).then(clock // 3600),
+        midnight=pl.when(clock % 86_400 == 0).then(clock // 3600).cast(pl.Int8),
         dated=pl.col("hour").is_null(),
     )
 

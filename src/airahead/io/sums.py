@@ -16,7 +16,7 @@ def with_sums_at_their_start(values: list[Values], keys: pl.DataFrame, sums: tup
     # Stations' stamps may interleave, each on its own clock.
     own = keys.filter(pl.col("station") == pl.col("station").first()) if "station" in keys.columns else keys
     start = pl.col("time") - usual_step(own["time"])
-    return [replace(one, rows=one.rows.with_columns(start)) if one.variable in sums else one for one in values]
+    return [replace(one, keys=one.keys.with_columns(start)) if one.variable in sums else one for one in values]
 
 
 def usual_step(times: pl.Series) -> timedelta:

@@ -125,7 +125,7 @@ def read_table(source: Source, notes: Notes, *, weather: bool) -> Table:
 
 def _keys_of(values: list[Values]) -> pl.DataFrame:
     """A long table's keys lie beside its values already, and need no second copy."""
-    return pl.concat([one.rows.drop("value") for one in values], rechunk=False)
+    return pl.concat([one.keys for one in values], rechunk=False)
 
 
 def _title_ends(layout: Layout, stamps: pl.Series, sheet: Sheet, request: Request) -> bool:

@@ -1,13 +1,16 @@
 """Which unit some values are in: the file's, the user's, or the one that their size shows."""
 
 import polars as pl
+from numpy.typing import ArrayLike
 
 from airahead.data.units import SIZE_TELLS, UNITS, Unit, find_unit, likely_units, plausible_units, unit_names
 from airahead.data.variables import VARIABLES
 from airahead.errors import InputError
+from airahead.io.coding import microseconds
 from airahead.io.layout import entry_for
 from airahead.io.notes import Notes, shown
 from airahead.io.options import ReadOptions
+from airahead.io.ordering import rises
 from airahead.io.spellings import spelled_variable
 
 _OFTEN_OTHERWISE = ("no", "no2", "nox", "o3", "so2", "wind_speed")
@@ -16,10 +19,16 @@ _SAMPLE, _EARLIEST = 20_000, 50
 
 
 def units_of(
-    label: str, variable: str, written: str | None, rows: pl.DataFrame, options: ReadOptions, notes: Notes
+    label: str,
+    variable: str,
+    written: str | None,
+    times: pl.Series,
+    values: pl.Series,
+    options: ReadOptions,
+    notes: Notes,
 ) -> tuple[Unit, ...]:
     """One unit if it is settled, several if in doubt, none for a variable outside the glossary."""
-    if variable not in UNITS or not rows["value"].count():
+    if variable not in UNITS or not values.count():
         return ()
     units = options.units
     key = entry_for(label, units) or next((key for key in units if spelled_variable(key)[0] == variable), None)
@@ -35,7 +44,7 @@ def units_of(
             notes.add("The unit in the file was used, not that of --unit: {names}.", f"{label} in {written}")
     # A spreadsheet keeps 45 % as 0.45.
     is_percent = stated and variable == "humidity" and "%" in label and not key
-    if is_percent and (likely := likely_units(variable, _sample_in_time_order(rows))[0]) != stated:
+    if is_percent and (likely := likely_units(variable, _sample_in_time_order(times, values))[0]) != stated:
         notes.add("Unit told from the size of the values: {names}.", f"{variable} as a {likely.name}")
         return (likely,)
     if stated:
@@ -45,12 +54,11 @@ def units_of(
             f"'{shown(written)}' is not a known unit for {shown(label)}. Give --unit {variable}=UNIT with one of "
             f"{unit_names(variable)}, or keep it apart with --column '{shown(label)}=NAME'."
         )
-    return _unstated_units(variable, rows, notes)
+    return _unstated_units(variable, _sample_in_time_order(times, values) if variable in SIZE_TELLS else (), notes)
 
 
-def _unstated_units(variable: str, rows: pl.DataFrame, notes: Notes) -> tuple[Unit, ...]:
+def _unstated_units(variable: str, in_order: ArrayLike, notes: Notes) -> tuple[Unit, ...]:
     own = VARIABLES[variable]
-    in_order = _sample_in_time_order(rows) if variable in SIZE_TELLS else rows["value"]
     likely = likely_units(variable, in_order)
     if likely == plausible_units(variable, in_order):
         if likely[0] != UNITS[variable][0]:
@@ -65,12 +73,14 @@ def _unstated_units(variable: str, rows: pl.DataFrame, notes: Notes) -> tuple[Un
     return likely
 
 
-def _sample_in_time_order(rows: pl.DataFrame) -> pl.Series:
+def _sample_in_time_order(times: pl.Series, values: pl.Series) -> ArrayLike:
     """All the values of a short table. Of a long one, the earliest and an even sample of the rest."""
-    rows, alive = rows.select("time", "value"), pl.col("value") != 0
+    if len(values) <= 2 * _SAMPLE and rises(microseconds(times)):
+        return values.to_numpy()
+    rows, alive = pl.DataFrame({"time": times, "value": values}), pl.col("value") != 0
     if len(rows) > 2 * _SAMPLE:
         sample = rows.sample(_SAMPLE, seed=0, with_replacement=True).filter(alive).sort("time")
         if len(sample) > _SAMPLE // 10:
             early = pl.col("time") <= sample["time"][_EARLIEST]
             rows = pl.concat([rows.filter(early), sample.filter(~early)])
-    return rows.sort("time", "value")["value"]
+    return rows.sort("time", "value")["value"].to_numpy()

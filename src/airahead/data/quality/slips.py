@@ -36,8 +36,11 @@ def with_round_stamps(readings: Readings) -> Readings:
 
 def _slips(rows: Rows) -> Indices | int:
     """How far each stamp lies after the minute that it stands for."""
-    if not (off := rows.times - rows.times // _MINUTE * _MINUTE).any():  # Several times faster than %.
+    whole = rows.times // _MINUTE  # Several times faster than %.
+    whole *= _MINUTE
+    if (whole == rows.times).all():
         return 0
+    off = rows.times - whole
     slips = np.where(2 * off < _MINUTE, off, off - _MINUTE)
     close = np.abs(slips) <= _MOST_SLIP * _nearer_gaps(rows)
     # Stamps that all miss by the same keep their own steps.
