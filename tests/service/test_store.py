@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from served import NOW
 
+import airahead
 from airahead.errors import InputError
 from airahead.service.clock import to_micros
+from airahead.service.store import dumping
 from airahead.service.store.database import Database
 from airahead.service.store.readings import ReadingStore
 
@@ -39,6 +41,23 @@ def test_memory_and_file_agree_whatever_the_order(tmp_path_factory, batches):
     assert sorted(as_rows(reopened.read(stations=["a"]))) == sorted(row for row in expected.values() if row[0] == "a")
     assert reopened.latest("a") == store.latest("a")
     database.close()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".JSON"])
+@pytest.mark.parametrize("count", [1, 21, 150])
+def test_an_export_in_batches_is_the_whole(tmp_path, monkeypatch, suffix, count):
+    monkeypatch.setattr(dumping, "_BATCH", 20)
+    store = ReadingStore(database := Database(tmp_path / "store"))
+    names = [("=a", "own")] * 40 + [("Zürich, old", "pm25")] * 110
+    store.add([(*name, to_micros(NOW) + 7 * at * MINUTE + at % 2, at / 8) for at, name in enumerate(names[:count])])
+    (folder := tmp_path / "[out]").mkdir()
+    assert dumping.dump(store, folder / f"batches{suffix}") == count
+    airahead.write(store.read(), folder / f"whole{suffix}")
+    assert max(batch.table.height for batch in store.batches(20)) < 30
+    database.close()
+    read = pl.read_parquet if suffix == ".parquet" else bytes
+    batches, whole = (read(path.read_bytes()) for path in sorted(folder.iterdir()))
+    assert batches.equals(whole) if suffix == ".parquet" else batches == whole
 
 
 def test_a_newer_schema_is_refused(serve):

@@ -152,11 +152,10 @@ def export(
     """Write all stored readings as one table, which every other command reads."""
     store_of(settings := settings_of(context, config, state))
     from airahead.api.outputs import TABLE_SUFFIXES, check_outputs
+    from airahead.service.store.dumping import dump
 
     check_outputs([output], TABLE_SUFFIXES, [], {})
-    readings = _opened(settings).readings.read()
-    airahead.write(readings, output)
-    say(f"Wrote {output}: {readings.table.height:,} readings.")
+    say(f"Wrote {output}: {dump(_opened(settings).readings, output):,} readings.")
 
 
 @serve.command(epilog="Example: airahead serve remove balcony --variable pm25 --since 2025-03-21T08:00Z")
