@@ -153,6 +153,16 @@ def test_what_cannot_work_is_refused(output, options, message, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_pretrained_is_cut_to_what_a_device_needs(tmp_path):
+    room = airahead.simulate_room(days=5)
+    asked = {"data": room, "step": "1h", "targets": "PM2.5", "inputs": "pm25,humidity", "horizon": "3h"}
+    result = airahead.export("pretrained", tmp_path / "small.onnx", **asked)
+    assert (result.inputs["window"][1], result.inputs["clock"][0]) == (2, 3)
+    assert result.errors["variable"].to_list() == ["pm25"]
+    with pytest.raises(InputError, match="--horizon: a trained model is exported whole"):
+        airahead.export(Path(__file__).parents[1] / "models/format-2.safetensors", tmp_path / "a.onnx", horizon="3h")
+
+
 def test_a_missing_extra_or_compiler_is_one_line(exported, tmp_path, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     for attempt in (lambda: airahead.export(fitted_ridge(), tmp_path / "a.onnx"), lambda: airahead.load(exported.path)):

@@ -37,15 +37,20 @@ def export(
     precision: str = "float32",
     station: str | None = None,
     data: Data | Readings | None = None,
+    targets: str | Sequence[str] | None = None,
+    inputs: str | Sequence[str] | None = None,
+    horizon: str | timedelta | None = None,
     step: str | timedelta | None = None,
     progress: Progress = silent,
     **arguments: Unpack[DataArguments],
 ) -> Export:
     """Write a trained model, or `pretrained`, as ONNX, LiteRT or C, kept only if it agrees with the model.
 
-    `data` calibrates the integer precisions, and measures what an export costs in accuracy.
+    `data` calibrates the integer precisions, and measures what an export costs in accuracy. `pretrained` is first
+    fitted to it, with these `targets`, `inputs` and `horizon`.
     """
     given = given_arguments(arguments, DataArguments) | {"step": step}
+    shape = {"targets": targets, "inputs": inputs, "horizon": horizon}
     path = Path(output)
     kind = chosen_format(format, precision, path)
     if data is None and precision in CALIBRATED:
@@ -66,13 +71,15 @@ def export(
     if model == _PRETRAINED:
         if data is None:
             raise InputError(f"{_PRETRAINED} takes its step and its variables from readings. Give --data.")
-        job = Job.of(data, _PRETRAINED, given)
+        job = Job.of(data, _PRETRAINED, given | shape)
         recipe, readings = job.for_training(None)
         model = fit(readings, recipe, job.options, progress=progress)
     elif isinstance(model, str) and model in CATALOGUE and not Path(model).is_file():
         raise InputError(
             f"{model}: not trained yet. Make a file with `airahead train --model {model}`, and export that."
         )
+    elif name := next((name for name, value in shape.items() if value is not None), None):
+        raise InputError(f"--{name}: a trained model is exported whole. Give it to `airahead train`, and export that.")
     plan = Plan.of(model if isinstance(model, Forecaster) else load_model(model), kind, precision, station)
     if data is not None and readings is None:
         progress("Reading", 0)
