@@ -9,7 +9,7 @@ from airahead.data.durations import HOUR
 from airahead.data.panel import Panel
 from airahead.data.timeline import Timeline
 from airahead.evaluation import associations
-from airahead.evaluation.autoregression import partial_autocorrelation_by_regression
+from airahead.evaluation.autoregression import partial_autocorrelation
 from airahead.evaluation.distributions import completeness_history, distributions, history
 from airahead.evaluation.wind import EASTERLY, NORTHERLY, mean_over_stations, rose, with_components
 
@@ -84,12 +84,12 @@ def test_the_partial_autocorrelation_of_a_known_process_survives_gaps():
     values = random.normal(size=6000)
     for at in range(2, len(values)):
         values[at] += 1.47 * values[at - 1] - 0.5 * values[at - 2]
-    whole = partial_autocorrelation_by_regression(values, 6)
+    whole = partial_autocorrelation(values, 6)
     values[random.random(len(values)) < 0.15] = NAN
-    broken = partial_autocorrelation_by_regression(values, 6)
+    broken = partial_autocorrelation(values, 6)
     assert_allclose(whole, [1, 0.98, -0.5, 0, 0, 0, 0], atol=0.04)
     assert_allclose(broken, [1, 0.98, -0.5, 0, 0, 0, NAN], atol=0.04)
-    assert np.isnan(partial_autocorrelation_by_regression([5] * 99, 3)).all()
+    assert np.isnan(partial_autocorrelation([5] * 99, 3)).all()
 
 
 def test_associations_are_by_station():

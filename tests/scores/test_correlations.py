@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from airahead.scores.correlations import autocorrelation, correlation_matrix, cross_correlation, partial_autocorrelation
+from airahead.scores.correlations import autocorrelation, correlation_matrix, cross_correlation
 
 NAN = np.nan
 
@@ -43,17 +43,3 @@ def test_too_few_pairs_or_no_variance_give_nan():
     assert np.isnan(autocorrelation([0.1] * 50, 3)).all()
     assert np.isnan(autocorrelation([], 2)).all()
     assert_allclose(autocorrelation([1, 2, 3, 4], 6), [1, 1, NAN, NAN, NAN, NAN, NAN])
-
-
-def test_partial_autocorrelation_agrees_with_statsmodels():
-    stattools = pytest.importorskip("statsmodels.tsa.stattools")
-    series = walks(0)[:, 0].astype(float)
-    expected = stattools.pacf(series, 20, method="ywm")
-    assert_allclose(partial_autocorrelation(stattools.acf(series, nlags=20)), expected, atol=1e-9)
-
-
-def test_partial_autocorrelation_stops_where_it_is_undefined():
-    assert_allclose(partial_autocorrelation([1, 0.5, 0.25, 0.125]), [1, 0.5, 0, 0])
-    assert_allclose(partial_autocorrelation([1, 0.5, NAN, 0.1]), [1, 0.5, NAN, NAN])
-    assert_allclose(partial_autocorrelation([1, 0.9, -0.9]), [1, 0.9, NAN])
-    assert_allclose(partial_autocorrelation([1, 1, 1]), [1, 1, NAN])

@@ -12,7 +12,7 @@ LEAST_STEPS = 30
 _ROUNDING = 1e-10
 
 
-def partial_autocorrelation_by_regression(series: ArrayLike, lags: int) -> Doubles:
+def partial_autocorrelation(series: ArrayLike, lags: int) -> Doubles:
     """`[lags + 1]`, from lag 0; NaN past the lags that the gaps allow.
 
     Every lag rests on the same steps. An ACF with many gaps has other pairs at each lag, and the Durbin-Levinson

@@ -11,16 +11,24 @@ from numpy.typing import NDArray
 
 from airahead.data.panel import Floats, Panel
 
+Cycle = Literal["month", "weekday", "hour"]
+
+CYCLES: dict[Cycle, tuple[int, list[str]]] = {
+    "month": (1, ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]),
+    "weekday": (1, ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]),
+    "hour": (0, [f"{hour:02}" for hour in range(24)]),
+}
+"""The number of each one's first group, and the groups' names."""
 QUANTILES = {"min": 0, "q05": 0.05, "q25": 0.25, "q50": 0.5, "q75": 0.75, "q95": 0.95, "max": 1}
 _SCHEMA = {"variable": pl.String, "group": pl.Int64, "count": pl.Int64} | dict.fromkeys(
     ("mean", "std", *QUANTILES), pl.Float64
 )
 
 
-def distributions(panel: Panel, by: Literal["month", "weekday", "hour"] | None = None) -> pl.DataFrame:
+def distributions(panel: Panel, by: Cycle | None = None) -> pl.DataFrame:
     """`variable, <by>, count, mean, std, min, q05, q25, q50, q75, q95, max`, with the stations pooled.
 
-    Months and weekdays count from 1, for January and Monday. Wind direction is left out: `wind.rose` describes it.
+    `CYCLES` names the groups. Wind direction is left out: `wind.rose` describes it.
     """
     if by is None:
         return _described(panel, pl.zeros(len(panel), pl.Int8, eager=True).alias("all")).drop("all")

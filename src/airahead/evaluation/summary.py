@@ -49,13 +49,14 @@ class Summary:
             .cast({"station": pl.String, "variable": pl.String})
         )
         panel = grid(readings, step)
-        shares = panel.completeness()
-        completeness = [
-            shares[panel.stations.index(station), panel.variables.index(variable)]
-            for station, variable in series.select("station", "variable").iter_rows()
-        ]
+        rows, columns = (
+            series[key].cast(pl.Enum(names)).to_physical().to_numpy()
+            for key, names in (("station", panel.stations), ("variable", panel.variables))
+        )
         units = pl.Series("unit", [describe(name).unit for name in series["variable"]])
-        series = series.insert_column(2, units).with_columns(completeness=pl.Series(completeness))
+        series = series.insert_column(2, units).with_columns(
+            completeness=pl.Series(panel.completeness()[rows, columns])
+        )
         faults = Faults.of(readings, readings.rooms)
         return cls(replace(readings, notes=(*readings.notes, *faults.notes)), step, series, faults.episodes)
 

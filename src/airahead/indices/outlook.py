@@ -96,18 +96,17 @@ def outlook_of(
         return outlook
     paths = min(paths, max(_MOST_DRAWS // forecast.mean[0].size, _LEAST_PATHS))
     draws, size = forecast.draws(paths, seed), max(_BLOCK_VALUES // (paths * forecast.leads), 1)
-    with one_thread():
-        for first in range(0, stations, size):
-            block = slice(first, first + size)
-            series = joined(forecast, {at: forecast.paths_of(at, draws, block) for at in columns}, block)
-            for period, ratings in outlook.ratings.items():
-                figures = calendar.figures(period, wanted[period], series)
-                sub_indices = index.sub_indices(period, figures, calendar.clocks[period][:, None, None])
-                _summarise(sub_indices, forecast.variables, ratings, block)
-                for figure in guided if period == "day" else ():
-                    values = figures[figure]
-                    outlook.levels[figure][block] = _range(values)
-                    outlook.chances[figure][block] = _chance(values > WHO_GUIDELINES[figure], values)
+    for first in range(0, stations, size):
+        block = slice(first, first + size)
+        series = joined(forecast, {at: forecast.paths_of(at, draws, block) for at in columns}, block)
+        for period, ratings in outlook.ratings.items():
+            figures = calendar.figures(period, wanted[period], series)
+            sub_indices = index.sub_indices(period, figures, calendar.clocks[period][:, None, None])
+            _summarise(sub_indices, forecast.variables, ratings, block)
+            for figure in guided if period == "day" else ():
+                values = figures[figure]
+                outlook.levels[figure][block] = _range(values)
+                outlook.chances[figure][block] = _chance(values > WHO_GUIDELINES[figure], values)
     return outlook
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,8 @@ from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.data.panel import Floats, Panel
 from airahead.data.variables import Variable
 from airahead.evaluation import associations
-from airahead.evaluation.autoregression import partial_autocorrelation_by_regression
-from airahead.evaluation.distributions import distributions, history
+from airahead.evaluation.autoregression import partial_autocorrelation
+from airahead.evaluation.distributions import CYCLES, distributions, history
 from airahead.evaluation.stationarity import DickeyFuller, dickey_fuller
 from airahead.evaluation.wind import with_components
 from airahead.report import plots
@@ -26,11 +26,6 @@ from airahead.scores.correlations import Doubles
 STRONG = 0.7
 
 _MOST_POINTS, _MOST_LAGS, _MOST_PARTIAL_LAGS, _MOST_CROSS_LAGS = 400, 300, 30, 96
-_CYCLES: dict[Literal["month", "weekday", "hour"], tuple[int, list[str]]] = {
-    "month": (1, ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]),
-    "weekday": (1, ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]),
-    "hour": (0, [f"{hour:02}" for hour in range(24)]),
-}
 
 
 @dataclass(frozen=True)
@@ -69,7 +64,7 @@ def profiles(survey: Survey) -> list[Profile]:
     panel, step = survey.panel, survey.panel.timeline.step
     every, called = period(step, len(panel), _MOST_POINTS)
     course = history(panel, every)
-    cycles = {by: distributions(panel, by) for by in _CYCLES if by != "hour" or step < DAY}
+    cycles = {by: distributions(panel, by) for by in CYCLES if by != "hour" or step < DAY}
     # Two days, to show the daily cycle repeat; for daily data a month.
     lags = max(min(max(2 * panel.timeline.steps_per_day, 30), _MOST_LAGS, len(panel) // 3), 1)
     ties = _ties(survey, min(lags, _MOST_CROSS_LAGS))
@@ -84,7 +79,7 @@ def profiles(survey: Survey) -> list[Profile]:
             whole,
             called,
             _course(course.filter(own), level),
-            {by: _cycle(table.filter(own), by, *_CYCLES[by], level) for by, table in cycles.items()},
+            {by: _cycle(table.filter(own), by, *CYCLES[by], level) for by, table in cycles.items()},
             _memory(associations.with_own_past(fullest, name, lags), best.values[:, 0, 0], step),
             ties[name],
             _between_stations(fullest, name),
@@ -127,7 +122,7 @@ def _memory(by_station: Doubles, fullest: Floats, step: timedelta) -> Memory | N
     acf = associations.typical(by_station)
     if np.isnan(acf[1:]).all():
         return None
-    pacf = partial_autocorrelation_by_regression(fullest, _MOST_PARTIAL_LAGS)[1:]
+    pacf = partial_autocorrelation(fullest, _MOST_PARTIAL_LAGS)[1:]
     pacf = pacf[~np.isnan(pacf)]
     lags, axis = _lag_axis(np.arange(len(acf)), step)
     marks = [plots.line(lags, acf.round(3))]

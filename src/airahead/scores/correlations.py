@@ -42,27 +42,6 @@ def autocorrelation(series: ArrayLike, lags: int, least: int = LEAST_PAIRS) -> D
     return cross_correlation(series, series, lags, least)[lags:]
 
 
-def partial_autocorrelation(acf: ArrayLike) -> Doubles:
-    """Shaped like `acf`, by the Durbin-Levinson recursion.
-
-    NaN from the first lag that is unknown, or that no stationary series could have after the earlier ones. The
-    recursion magnifies the noise that many gaps leave in an ACF: `evaluation.autoregression` has a PACF for those.
-    """
-    whole = np.asarray(acf, np.float64)
-    partial = np.full(len(whole), np.nan)
-    partial[:1] = whole[:1]
-    weights, unexplained = np.empty(0), 1.0
-    for lag in range(1, len(whole)):
-        last = (whole[lag] - weights @ whole[lag - 1 : 0 : -1]) / unexplained
-        if not abs(last) <= 1:
-            break
-        partial[lag] = last
-        weights, unexplained = np.append(weights - last * weights[::-1], last), unexplained * (1 - last**2)
-        if unexplained < _ROUNDING:
-            break
-    return partial
-
-
 def _centred(values: ArrayLike) -> tuple[Doubles, Doubles]:
     """1 where measured, and each column less its mean; both are 0 in the gaps."""
     exact = np.asarray(values, np.float64, order="F")

@@ -27,3 +27,11 @@ class Need:
             f"--data {data}: {cause}. The study needs {self.description}. "
             f"Give the folder with {self.pattern}, or one that holds it as {self.folder}/."
         )
+
+
+# Two studies read this one.
+SIMAT = Need(
+    "mexico-city-simat",
+    "agency-zips/*RAMA.zip",
+    "the hourly RAMA and REDMET files of Mexico City's SIMAT, from SEDEMA at aire.cdmx.gob.mx",
+)

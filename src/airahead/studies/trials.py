@@ -31,7 +31,7 @@ class Trial:
     """As `--test-from` takes it. The fit sees only what came before."""
     options: ModelOptions = field(default_factory=ModelOptions)
     every: timedelta | None = None
-    """The time between origins; None is a day."""
+    """The time between origins; None is a day, or the horizon if shorter."""
     tested_on: Data | None = None
     """Other readings for the backtest. Trials that differ only in this and `every` share one fit."""
 

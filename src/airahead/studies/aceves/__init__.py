@@ -15,8 +15,9 @@ from airahead.report.findings import Comparison, Findings
 from airahead.report.wording import counted, fixed, listed
 from airahead.studies.aceves import tables
 from airahead.studies.aceves.bagging import Bench, Variant, held_back_error, mean_score
-from airahead.studies.aceves.station import SIMAT, TEST_FROM, ZONE, read_station
+from airahead.studies.aceves.station import TEST_FROM, ZONE, read_station
 from airahead.studies.lab import Lab
+from airahead.studies.needs import SIMAT
 from airahead.studies.protocols import Data, interpolated
 from airahead.studies.recipes import Study
 from airahead.studies.trials import Outcome

@@ -1,5 +1,6 @@
 """The paper's networks and their ensembles. Every choice among them rests on time that their fits held back."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -92,4 +93,4 @@ def mean_score(runs: Iterable[Outcome], measure: str) -> float | None:
 
 
 def held_back_error(runs: Iterable[Outcome]) -> float:
-    return fmean(run.held_back_mae or float("inf") for run in runs)
+    return fmean(math.inf if run.held_back_mae is None else run.held_back_mae for run in runs)

@@ -10,14 +10,9 @@ from airahead.errors import InputError
 from airahead.io.options import ReadOptions
 from airahead.io.reading import read_data
 from airahead.studies.lab import Lab
-from airahead.studies.needs import Need
+from airahead.studies.needs import SIMAT
 from airahead.studies.protocols import Data
 
-SIMAT = Need(
-    "mexico-city-simat",
-    "agency-zips/*RAMA.zip",
-    "the hourly RAMA and REDMET files of Mexico City's SIMAT, from SEDEMA at aire.cdmx.gob.mx",
-)
 TARGET = "pm10"
 TEST_FROM = "2015-01-01"
 LAST_YEAR = 2018

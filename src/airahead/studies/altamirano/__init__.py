@@ -13,11 +13,11 @@ from airahead.models.catalogue import find_model
 from airahead.report.findings import Comparison, Figure, Findings, Section, Table
 from airahead.report.plots import Axis, dots, plot
 from airahead.report.wording import fixed, listed
-from airahead.studies.aceves.station import SIMAT
 from airahead.studies.altamirano.exploring import explored
 from airahead.studies.altamirano.house import HOUSE, MERCED, TARGET, Task, as_measured, as_published
 from airahead.studies.altamirano.switching import purifier
 from airahead.studies.lab import Lab
+from airahead.studies.needs import SIMAT
 from airahead.studies.recipes import Study
 from airahead.studies.trials import Outcome, Trial
 

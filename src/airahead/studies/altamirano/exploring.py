@@ -1,8 +1,6 @@
 """The paper's look at the index: its course, its cycles, its memory and its ties to the inputs."""
 
-from calendar import day_abbr, month_abbr
 from datetime import timedelta
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -11,21 +9,17 @@ from airahead.data.durations import DAY, HOUR
 from airahead.data.gridding import grid
 from airahead.data.panel import Panel
 from airahead.data.variables import describe
-from airahead.evaluation.distributions import distributions
+from airahead.evaluation.autoregression import partial_autocorrelation
+from airahead.evaluation.distributions import CYCLES, distributions
 from airahead.evaluation.stationarity import dickey_fuller
 from airahead.report.findings import Figure, Section, Table
 from airahead.report.plots import Axis, band, bars, line, plot
 from airahead.report.wording import fixed
-from airahead.scores.correlations import autocorrelation, cross_correlation, partial_autocorrelation
+from airahead.scores.correlations import autocorrelation, cross_correlation
 from airahead.studies.altamirano.house import TARGET, Task
 
 # The paper's 120 lags of 15 minutes.
 _REACH = timedelta(hours=30)
-_CYCLES: dict[Literal["month", "weekday", "hour"], list[str]] = {
-    "month": list(month_abbr)[1:],
-    "weekday": list(day_abbr),
-    "hour": [f"{hour:02}" for hour in range(24)],
-}
 
 
 def explored(task: Task) -> list[Section]:
@@ -37,9 +31,9 @@ def _cycles(index: Panel) -> Section:
     fortnight = index.values[: 14 * DAY // index.timeline.step, 0, 0]
     times = index.timeline.local(index.timeline.at(np.arange(len(fortnight))))
     items = [Figure("The first two weeks (figure 2)", plot(line(times, fortnight), y=Axis("IAQ", from_zero=True)))]
-    for by, labels in _CYCLES.items():
+    for by, (first, labels) in CYCLES.items():
         table = distributions(index, by)
-        at, mean, spread = table[by] - int(by != "hour"), table["mean"], table["std"]
+        at, mean, spread = table[by] - first, table["mean"], table["std"]
         chart = plot(band(at, mean - spread, mean + spread), line(at, mean), x=Axis(labels=labels), y=Axis("IAQ"))
         items.append(Figure(f"By {by} (figure 3)", chart, "Mean and standard deviation", small=True))
     return Section("The index over time", "Over the whole span, on the local clock.", items)
@@ -47,13 +41,11 @@ def _cycles(index: Panel) -> Section:
 
 def _memory(panel: Panel) -> Section:
     index, step = panel.values[:, 0, 0], panel.timeline.step
-    acf = autocorrelation(index, _REACH // step)
+    acf, pacf = autocorrelation(index, _REACH // step), partial_autocorrelation(index, _REACH // step)
     hours, axis = np.arange(len(acf)) * (step / HOUR), Axis("Lag", " h")
     items = [
         Figure("Autocorrelation (figure 4)", plot(bars(hours, acf), x=axis), small=True),
-        Figure(
-            "Partial autocorrelation (figure 4)", plot(bars(hours, partial_autocorrelation(acf)), x=axis), small=True
-        ),
+        Figure("Partial autocorrelation (figure 4)", plot(bars(hours, pacf), x=axis), small=True),
     ]
     text = f"One step apart, the index correlates with itself by {fixed(acf[1], 2)}."
     if test := dickey_fuller(index):

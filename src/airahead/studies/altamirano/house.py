@@ -14,9 +14,8 @@ from airahead.io.formats import HOUSE_OUTDOORS
 from airahead.io.options import ReadOptions
 from airahead.io.reading import read_data
 from airahead.models.options import ModelOptions
-from airahead.studies.aceves.station import SIMAT
 from airahead.studies.lab import Lab
-from airahead.studies.needs import Need
+from airahead.studies.needs import SIMAT, Need
 from airahead.studies.protocols import Data
 from airahead.studies.trials import Outcome, Trial
 
