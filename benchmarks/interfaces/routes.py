@@ -16,7 +16,7 @@ from .cases import AIRAHEAD
 from .measuring import report
 
 _TOKEN = "a-token-for-the-benchmark"
-_REQUESTS, _PATIENCE_SECONDS = 9, 600
+_REQUESTS, _ENOUGH_SECONDS, _PATIENCE_SECONDS = 9, 2, 600
 _ROLLBACK = "POST /api/v1/models/rollback"
 ROUTES = {
     "HEAD /healthz": "",
@@ -86,7 +86,7 @@ def promote():
 def median_seconds(port, route, words, body):
     method, path = (route + ROUTES[route]).format(**words).split()
     times = []
-    for _ in range(_REQUESTS):
+    while len(times) < _REQUESTS and sum(times) < _ENOUGH_SECONDS:
         if route == _ROLLBACK:
             promote()
         began = time.perf_counter()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from airahead.data.timeline import Timeline
 from airahead.indices import WHO_GUIDELINES, Index
 from airahead.indices.engine import Mask, overall
 from airahead.indices.outlook import joined, outlook_of
+from airahead.records import record
 from airahead.scores.events import event_measures
 from airahead.threads import one_thread
 
@@ -25,7 +26,7 @@ _AQI = "aqi"
 _COLUMNS = ("low", "median", "high", "measured", "persistence", "repeat", "stated")
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Reliability:
     """A case is a station and day, from one origin, that was both forecast and measured, and lay mostly ahead.
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 from statistics import fmean
@@ -18,6 +18,7 @@ from airahead.evaluation.results import Backtest
 from airahead.execution import Executor
 from airahead.models.model import Recipe
 from airahead.progress import Progress
+from airahead.records import record
 from airahead.scores.measures import MEASURES
 from airahead.training.journal import Journal
 from airahead.training.space import Point, spell
@@ -27,14 +28,14 @@ Errors = dict[str, tuple[float, float]]
 """For each target, a model's error and that of persistence on the same cases."""
 
 
-@dataclass(frozen=True)
+@record
 class FoldResult:
     errors: Errors
     seconds: float
     failure: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Scored:
     """A point's folds, up to the first that failed."""
 
@@ -62,7 +63,7 @@ def relative(errors: Errors) -> float:
     return fmean(ratios or [own for own, _ in errors.values()])
 
 
-@dataclass(frozen=True)
+@record
 class Scorer:
     folds: Folds
     model: Recipe

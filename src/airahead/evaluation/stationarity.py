@@ -5,7 +5,6 @@ same regression is solved here, on the steps whose lags were all measured. Witho
 `adfuller`'s with its defaults.
 """
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike, NDArray
 
 from airahead.evaluation.autoregression import reach, triangular, unbroken, unexplained
+from airahead.records import record
 
 # MacKinnon's response surfaces for one series with a constant, as statsmodels has them: importing it takes a second.
 # The p-value's are of 1994, on either side of a bend and within the range that they were fitted on.
@@ -23,7 +23,7 @@ _BELOW_BEND, _ABOVE_BEND = (2.1659, 1.4412, 0.038269), (1.7339, 0.93202, -0.1274
 _CRITICAL = (-2.86154, -2.8903, -4.234, -40.040)
 
 
-@dataclass(frozen=True)
+@record
 class DickeyFuller:
     """A small `p_value` rejects a unit root: the series returns to its mean."""
 

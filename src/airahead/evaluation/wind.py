@@ -1,19 +1,20 @@
 """Wind direction is an angle, so it is counted by sector or split into components, and never averaged as degrees."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from airahead.data.panel import Floats, Panel
+from airahead.records import record
 
 CALM = 0.5
 """In m/s. A vane says nothing of a wind slower than this."""
 EASTERLY, NORTHERLY = "wind_from_east", "wind_from_north"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Rose:
     """How often the wind came from each sector, by class of some value. The shares and `calm` add up to 1."""
 

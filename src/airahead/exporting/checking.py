@@ -1,7 +1,6 @@
 """Running an export beside the model that it was made from."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -11,6 +10,7 @@ from airahead.errors import InputError
 from airahead.exporting.windows import count, joined, part, plausible, with_gaps
 from airahead.models.cases import Batch
 from airahead.models.forecaster import Forecaster
+from airahead.records import record
 from airahead.threads import one_thread
 
 FLOAT_TOLERANCE = 1e-3
@@ -29,7 +29,7 @@ class WrongExport(InputError):
     """The file does not give the model's forecasts."""
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     model: Forecaster
     export: Forecaster

@@ -25,6 +25,7 @@ from airahead.models.exported.loading import ExportedForecaster, load_model, pac
 from airahead.models.forecaster import Forecaster
 from airahead.models.regions import RegionalGraph
 from airahead.progress import Progress
+from airahead.records import record
 
 _FROM_NEIGHBOURS = ("neighbours", "neighbours_mask", "peers", "peers_mask", "bearings")
 _NOTABLE_COST = 0.01
@@ -53,7 +54,7 @@ class Export:
         return next(iter(self.files))
 
 
-@dataclass(frozen=True)
+@record
 class Plan:
     """An export that can be made."""
 

@@ -1,6 +1,5 @@
 """The formats, their precisions, and the refusal of a pairing that cannot work."""
 
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol
@@ -10,6 +9,7 @@ from airahead.exporting.source import Source
 from airahead.extras import require
 from airahead.graph.graphs import Graph
 from airahead.models.exported.runtimes import check_runtime
+from airahead.records import record
 
 CALIBRATED = ("int8", "int8-only")
 """The precisions whose ranges come from readings."""
@@ -25,7 +25,7 @@ class Writer(Protocol):
         """The files written, all beside `path`. The first is the one to open."""
 
 
-@dataclass(frozen=True)
+@record
 class Format:
     name: str
     """Also the file's extension."""

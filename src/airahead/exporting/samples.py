@@ -1,6 +1,5 @@
 """The cases that an export is calibrated on, and the others that it is checked on."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from math import prod
 
@@ -13,6 +12,7 @@ from airahead.models.application import Application
 from airahead.models.cases import Batch, Cases, weather_that_came
 from airahead.models.forecaster import Forecaster
 from airahead.models.options import ModelOptions
+from airahead.records import record
 
 _MOST_CASES = 2000
 _MOST_VALUES = 6_000_000
@@ -21,7 +21,7 @@ _FEWEST_CASES = 24
 _GAPPY_SHARE = 8
 
 
-@dataclass(frozen=True)
+@record
 class Samples:
     calibration: Batch
     unseen: Batch

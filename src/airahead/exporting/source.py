@@ -1,13 +1,14 @@
 """Source: all that an emitter is given."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from airahead.graph.graphs import Graph
 from airahead.models.cases import Batch
 from airahead.models.layout import Layout
+from airahead.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Source:
     graph: Graph
     """Simplified, from raw readings to `mean` and `quantiles`."""

@@ -1,7 +1,6 @@
 """The hours and days of a stretch of steps, and the figures that indices and guidelines take over them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -13,12 +12,13 @@ from airahead.data.gridding import COMPLETENESS
 from airahead.data.panel import Floats
 from airahead.data.timeline import Timeline
 from airahead.indices.windows import NowCast, Rows, nowcasts, running_means, span_means, span_peaks
+from airahead.records import record
 
 Period = Literal["hour", "day"]
 Dates = NDArray[np.datetime64]
 
 
-@dataclass(frozen=True)
+@record
 class Figure:
     """A variable's mean over so many `hours`, or each step as it is for 0.
 
@@ -39,7 +39,7 @@ class Figure:
         return step <= (DAY if is_any_step else min(self.hours, 1) * HOUR)
 
 
-@dataclass(frozen=True)
+@record
 class Day:
     """A local calendar day, or a period of 24 hours where the local clock is unknown."""
 

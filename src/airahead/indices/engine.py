@@ -14,6 +14,7 @@ from airahead.data.panel import Floats
 from airahead.data.units import UNITS
 from airahead.data.variables import describe
 from airahead.indices.averaging import Dates, Figure, Period
+from airahead.records import record
 
 Tone = Literal["teal", "green", "yellow", "orange", "red", "purple", "maroon"]
 Mask = NDArray[np.bool_]
@@ -22,7 +23,7 @@ Mask = NDArray[np.bool_]
 _ROUNDING_ERROR = 1e-6
 
 
-@dataclass(frozen=True)
+@record
 class Category:
     name: str
     low: int
@@ -47,7 +48,7 @@ class Category:
         return re.sub(r"\W+", "_", self.name.lower())
 
 
-@dataclass(frozen=True)
+@record
 class Scale:
     """One column of an index's table."""
 
@@ -71,7 +72,7 @@ class Scale:
         return next(unit.scale for unit in UNITS[self.figure.variable] if unit.name == self.unit)
 
 
-@dataclass(frozen=True)
+@record
 class Quorum:
     """The pollutants without which an index is not published."""
 

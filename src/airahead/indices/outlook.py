@@ -1,7 +1,6 @@
 """What a forecast says of each day and hour: an index, and the chance of passing the WHO guidelines."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +14,7 @@ from airahead.indices.averaging import Calendar, Figure, Period
 from airahead.indices.engine import Index, overall
 from airahead.indices.tables.us import US_AQI
 from airahead.indices.tables.who import WHO_GUIDELINES
+from airahead.records import record
 from airahead.threads import one_thread
 
 _RANGE = np.array([0.1, 0.5, 0.9])
@@ -26,7 +26,7 @@ _BLOCK_VALUES = 100_000
 _MOST_DRAWS, _LEAST_PATHS = 3_000_000, 100
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Ratings:
     """An index over some periods. Arrays are `[station, period]` in the forecast's order, NaN or -1 without one."""
 
@@ -56,7 +56,7 @@ class Ratings:
         return worse
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Outlook:
     index: Index
     calendar: Calendar

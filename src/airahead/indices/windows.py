@@ -1,18 +1,18 @@
 """Means over stretches of time, with gaps. Arrays are `[time, station, path]`, and a series' paths share their gaps."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from airahead.data.gridding import COMPLETENESS
 from airahead.data.panel import Floats
+from airahead.records import record
 
 Rows = NDArray[np.intp]
 
 
-@dataclass(frozen=True)
+@record
 class NowCast:
     """A mean that leans on the newest hours the more the air is changing. It needs two of the newest three."""
 

@@ -1,6 +1,5 @@
 """The data page's maps of what was measured."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
@@ -10,6 +9,7 @@ from airahead.data.panel import Panel
 from airahead.data.variables import describe
 from airahead.evaluation.distributions import completeness_history
 from airahead.evaluation.summary import Summary
+from airahead.records import record
 from airahead.report.heatmaps import HeatMap, heat_map
 from airahead.report.survey import MOST_VARIABLES, period
 from airahead.report.wording import completeness
@@ -26,7 +26,7 @@ CLASSES = (
 """The least share, the name and the shade of each."""
 
 
-@dataclass(frozen=True)
+@record
 class Coverage:
     by_variable: HeatMap
     by_period: HeatMap

@@ -1,12 +1,13 @@
 """What a reproduction found: its headline figures, tables and charts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from airahead.records import record
 from airahead.report.plots import Chart
 from airahead.report.wording import fixed
 
@@ -14,7 +15,7 @@ PAGE = "report.html"
 HEADINGS = ("Measure", "Paper", "Its protocol", "Leak-free", "Persistence", "auto")
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     """A row of the headline table. The last three figures are on the same, measured cases. None is a dash."""
 
@@ -35,7 +36,7 @@ class Comparison:
         return [self.measure, *(fixed(figure, self.decimals) for figure in self.figures)]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Table:
     name: str
     """Of its CSV file, without the extension."""
@@ -62,7 +63,7 @@ class Table:
         return fixed(value) if isinstance(value, int) else str(value)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Matrix:
     """Correlations, shown as a heat map."""
 
@@ -79,7 +80,7 @@ class Matrix:
         return table.insert_column(0, pl.Series("with", self.labels))
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Figure:
     title: str
     chart: Chart
@@ -88,7 +89,7 @@ class Figure:
     """Small figures that follow one another are set side by side."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Section:
     title: str
     text: str
@@ -97,7 +98,7 @@ class Section:
     """That of the data behind its scores. It heads the section, and is a column of its CSV files."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Findings:
     headline: Sequence[Comparison]
     sections: Sequence[Section]
@@ -107,7 +108,7 @@ class Findings:
     """Deviations from the paper, what did not reproduce and the likely cause, a sentence or two each."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Reproduction:
     """A study's findings, with how they came about."""
 

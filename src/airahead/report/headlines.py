@@ -1,18 +1,18 @@
 """The sentences that open a page."""
 
 import math
-from dataclasses import dataclass
 
 from airahead.data.forecasts import Forecast
 from airahead.data.variables import describe
 from airahead.evaluation.results import Backtest
 from airahead.evaluation.summary import Summary
 from airahead.indices import Index
+from airahead.records import record
 from airahead.report.stations import DayLabel, Rating, StationView
 from airahead.report.wording import amount, comparison, completeness, counted, fixed, listed, percent, rough_span, span
 
 
-@dataclass(frozen=True)
+@record
 class Headline:
     title: str
     detail: str

@@ -1,15 +1,15 @@
 """Heat maps as HTML tables, so that names stay text and no script is needed. The `heat_map` macro lays them out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from airahead.records import record
 from airahead.report.wording import MISSING, fixed
 
 
-@dataclass(frozen=True)
+@record
 class HeatMap:
     columns: Sequence[str]
     rows: list[tuple[str, list[tuple[str, float]]]]

@@ -5,13 +5,14 @@ Plotly reads its labels as markup, so every text that reaches it is escaped here
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
+
+from airahead.records import record
 
 Chart = dict[str, Any]
 Mark = dict[str, Any]
@@ -20,7 +21,7 @@ Colour = Literal["accent", "ink", "baseline", "later"]
 _DIGITS = 4
 
 
-@dataclass(frozen=True)
+@record
 class Axis:
     title: str = ""
     suffix: str = ""

@@ -1,6 +1,5 @@
 """What the data page says of each variable: its course, its cycles, its memory and its ties to others."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from itertools import combinations
 from typing import Any
@@ -16,6 +15,7 @@ from airahead.evaluation.autoregression import partial_autocorrelation
 from airahead.evaluation.distributions import CYCLES, distributions, history
 from airahead.evaluation.stationarity import DickeyFuller, dickey_fuller
 from airahead.evaluation.wind import with_components
+from airahead.records import record
 from airahead.report import plots
 from airahead.report.heatmaps import HeatMap, heat_map
 from airahead.report.plots import Axis, Chart
@@ -28,7 +28,7 @@ STRONG = 0.7
 _MOST_POINTS, _MOST_LAGS, _MOST_PARTIAL_LAGS, _MOST_CROSS_LAGS = 400, 300, 30, 96
 
 
-@dataclass(frozen=True)
+@record
 class Memory:
     acf: Chart
     pacf: Chart | None
@@ -36,14 +36,14 @@ class Memory:
     """How long the autocorrelation stays above `STRONG`; empty if it never is."""
 
 
-@dataclass(frozen=True)
+@record
 class Tie:
     label: str
     strongest: str
     chart: Chart
 
 
-@dataclass(frozen=True)
+@record
 class Profile:
     variable: Variable
     whole: dict[str, Any]

@@ -1,6 +1,5 @@
 """The data page's wind and pollution roses."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from airahead.data.panel import Floats
 from airahead.data.variables import Variable, describe
 from airahead.evaluation.wind import CALM, Rose, mean_over_stations, rose, wind_of
+from airahead.records import record
 from airahead.report import plots
 from airahead.report.survey import Survey
 from airahead.report.wording import amount, percent
@@ -19,7 +19,7 @@ _COMPASS = ("N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", 
 _LEAST_SHARE = 0.01
 
 
-@dataclass(frozen=True)
+@record
 class RoseView:
     variable: Variable
     finding: str

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from airahead.data.forecasts import Skill
 from airahead.data.variables import describe
 from airahead.evaluation.results import Backtest
+from airahead.records import record
 from airahead.report import charts
 from airahead.report.heatmaps import heat_map
 from airahead.report.wording import amount, fixed, percent
@@ -18,7 +18,7 @@ Row = dict[str, Any]
 _LEADS_LISTED = 168
 
 
-@dataclass(frozen=True)
+@record
 class Measure:
     heading: str
     write: Callable[[float | None], str]

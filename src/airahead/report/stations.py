@@ -1,6 +1,5 @@
 """What a page says of each station: its days, its chances of passing the guidelines, and its series."""
 
-from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -12,13 +11,14 @@ from airahead.data.variables import Variable, describe
 from airahead.indices import WHO_GUIDELINES, Figure
 from airahead.indices.averaging import Day
 from airahead.indices.outlook import Outlook, Ratings
+from airahead.records import record
 from airahead.report import charts, wording
 from airahead.report.plots import Chart
 
 _RANGE = [LEVELS.index(level) for level in (0.1, 0.5, 0.9)]
 
 
-@dataclass(frozen=True)
+@record
 class DayLabel:
     title: str
     detail: str
@@ -26,7 +26,7 @@ class DayLabel:
     """For the end of a sentence."""
 
 
-@dataclass(frozen=True)
+@record
 class Rating:
     low: float
     median: float
@@ -42,7 +42,7 @@ class Rating:
     """The pollutants that the index takes in elsewhere on the page, but not here."""
 
 
-@dataclass(frozen=True)
+@record
 class Spell:
     """Hours on end in one category."""
 
@@ -52,7 +52,7 @@ class Spell:
     peak_time: str
 
 
-@dataclass(frozen=True)
+@record
 class Guideline:
     variable: Variable
     figure: Figure
@@ -61,7 +61,7 @@ class Guideline:
     """The chance of passing, then the figure's low, median and high."""
 
 
-@dataclass(frozen=True)
+@record
 class Series:
     variable: Variable
     latest: float
@@ -71,7 +71,7 @@ class Series:
     chart: Chart
 
 
-@dataclass(frozen=True)
+@record
 class StationView:
     name: str
     days: list[Rating | None]

@@ -1,7 +1,7 @@
 """The part of the data that the data page looks into, and what it calls things."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from airahead.data.durations import DAY, HOUR, MINUTE
 from airahead.data.panel import Panel
 from airahead.data.variables import Variable, describe
 from airahead.evaluation.wind import EASTERLY, NORTHERLY, mean_over_stations, with_components
+from airahead.records import record
 from airahead.scores.correlations import Doubles
 
 MOST_VARIABLES = 20
@@ -30,7 +31,7 @@ _PERIODS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Survey:
     panel: Panel
     variables: dict[str, Variable]

@@ -1,17 +1,16 @@
 """FAIRMODE's forecast quality indicator, MQI_f: Vitali et al. (2023), Geoscientific Model Development 16, 6029."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from airahead.data.gridding import COMPLETENESS
 from airahead.indices import Figure
+from airahead.records import record
 
 Values = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
+@record
 class Uncertainty:
     """Of a measurement: `relative` at the `reference` value, and a share `alpha` of that at zero."""
 

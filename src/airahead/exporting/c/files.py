@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 
@@ -21,13 +20,14 @@ from airahead.exporting.source import Source
 from airahead.graph.graphs import Graph
 from airahead.models.exported.c import label, with_gaps
 from airahead.models.layout import Layout
+from airahead.records import record
 
 _TEMPLATES = templates("airahead.exporting.c")
 # Of a target's spread: what the self-test allows for another processor's rounding.
 _TOLERANCE = {"float32": 0.002, "int8": 0.01}
 
 
-@dataclass(frozen=True)
+@record
 class _Function:
     inputs: dict[str, tuple[int, ...]]
     outputs: dict[str, tuple[int, ...]]

@@ -1,7 +1,7 @@
 """Dense layers, convolutions and concatenations as loops."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,6 +11,7 @@ from airahead.exporting.c.products import Kernel, multiply
 from airahead.exporting.c.program import Program
 from airahead.exporting.c.sweeps import store, stored
 from airahead.exporting.c.values import Cells, Value, number
+from airahead.records import record
 
 
 def joined(program: Program, parts: Sequence[Value], axis: int, result: Cells | None = None) -> Cells:
@@ -45,7 +46,7 @@ def dense(program: Program, x: Value, kernel: Kernel, bias: Floats, *, relu: boo
     return result
 
 
-@dataclass(frozen=True)
+@record
 class Convolution:
     kernel: Kernel
     """With weights `[1, taps..., channel, filter]`."""

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass
 from math import prod
 
 from airahead.graph.graphs import Graph, Node
+from airahead.records import record
 
 FORMULAS = {
     **{"add": "{} + {}", "subtract": "{} - {}", "multiply": "{} * {}", "divide": "{} / {}"},
@@ -20,7 +20,7 @@ _LARGEST_WHOLE, _LARGEST_TILE, _FRUGAL_TILE = 2048, 1200, 400
 _DEEPEST = 48
 
 
-@dataclass(frozen=True)
+@record
 class Plan:
     users: dict[int, list[int]]
     stored: set[int]

@@ -1,7 +1,6 @@
 """Products with a constant kernel: its layout in memory, the tile of registers for each processor, and the call."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
@@ -10,6 +9,7 @@ import numpy as np
 from airahead.data.panel import Floats
 from airahead.exporting.c.program import WIDEST, Program
 from airahead.exporting.c.values import Cells
+from airahead.records import record
 
 # Lanes and vector registers, in the order of the C macro BY_LANES.
 _PROCESSORS = ((1, 24), (4, 16), (8, 16), (16, 32))
@@ -19,7 +19,7 @@ _MOST_SPARSE_ROWS, _FEWEST_SPARSE_CHANNELS, _FEWEST_SPARSE_PRODUCTS = 8, 16, 48
 _ROW, _RUN, _ITEM = -3, -2, -1
 
 
-@dataclass(frozen=True)
+@record
 class Kernel:
     weights: Floats
     """`[run, item, column]`, where a run is a stretch of the input that lies in one piece."""

@@ -4,10 +4,11 @@ Every value has a first axis that the graph's shapes lack: the passes of the loo
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from airahead.records import record
 
 Offsets = NDArray[np.int64]
 
@@ -15,7 +16,7 @@ READING, MASK = "if_measured({0}, {0}, splat(0.0f))", "if_measured({0}, splat(1.
 """The codes for a series' values and its mask, from the cells that hold NAN for its gaps."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Cells:
     """Each element's offset from a pointer. Selecting, reshaping and transposing the offsets costs the C nothing."""
 
@@ -48,7 +49,7 @@ class Cells:
         return bool((self.offsets.flat[0] + even == self.offsets).all())
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Formula:
     """A C expression on vectors, with `{}` for each operand."""
 

@@ -1,7 +1,7 @@
 """Whole files: all in floats, an integer trunk between float steps, or that trunk alone."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -26,6 +26,7 @@ from airahead.graph.tensors import Tensor
 from airahead.models.cases import Batch
 from airahead.models.exported.litert import DESCRIPTION, Interpreted
 from airahead.models.exported.litert_steps import SATURATED, Grid
+from airahead.records import record
 
 Slots = dict[str, Slot]
 
@@ -48,7 +49,7 @@ def in_floats(source: Source, precision: str) -> bytes:
     return _file(source, graph, {}, write)
 
 
-@dataclass(frozen=True)
+@record
 class Integers:
     source: Source
     parts: Parts

@@ -1,7 +1,7 @@
 """An ONNX graph in the making."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from airahead.data.panel import Floats
+from airahead.records import record
 
 Shape = tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Value:
     """A tensor that depends on the inputs. Reshaping one costs no node until another needs it in that shape."""
 

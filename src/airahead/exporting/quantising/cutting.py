@@ -1,14 +1,14 @@
 """Cutting a graph into the trunk that can run in integers, and the float steps before and after it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from airahead.exporting.rewriting import LAYERS, rebuilt
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import placeholder
+from airahead.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Parts:
     before: Graph
     """From raw readings to the trunk's inputs."""

@@ -8,7 +8,6 @@ import re
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +17,7 @@ import numpy as np
 from airahead.data.panel import Floats
 from airahead.errors import InputError
 from airahead.graph.backends import Array
+from airahead.records import record
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -41,7 +41,7 @@ def with_gaps(inputs: Mapping[str, Array], names: Iterable[str]) -> list[Floats]
     return [np.where(inputs.get(f"{name}_mask", 1) > 0, inputs.get(name, 0), np.nan).astype("f") for name in names]
 
 
-@dataclass(frozen=True)
+@record
 class Compiled:
     description: bytes
     inputs: Shapes

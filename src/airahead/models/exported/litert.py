@@ -5,7 +5,6 @@ import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 
@@ -17,6 +16,7 @@ from airahead.errors import InputError
 from airahead.graph.backends import Array
 from airahead.graph.graphs import Graph
 from airahead.models.exported.litert_steps import SATURATED, Grid, digest, scaling_path, unpacked
+from airahead.records import record
 
 DESCRIPTION = "airahead"
 """The name in the file's metadata."""
@@ -77,7 +77,7 @@ class Interpreted:
         return np.ascontiguousarray(inputs[name], self._shapes[name][1])[:, None]
 
 
-@dataclass(frozen=True)
+@record
 class Scaled:
     """An int8-only file, with the float steps around it done here as firmware would do them."""
 

@@ -2,7 +2,6 @@
 
 from base64 import b64decode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
 
 from airahead.graph.backends import Array
+from airahead.records import record
 
 DESCRIPTION = "airahead"
 """The key in the file's metadata."""
@@ -18,7 +18,7 @@ _OUTPUTS = ("mean", "quantiles")
 _CASES_AT_ONCE = 64
 
 
-@dataclass(frozen=True)
+@record
 class OnnxRunner:
     session: onnxruntime.InferenceSession
     description: bytes
