@@ -29,10 +29,14 @@ def export(
         list[str] | None,
         typer.Option("--data", metavar="DATA", help="Calibrates int8, and measures the cost in accuracy. Repeatable."),
     ] = None,
+    targets: Annotated[Text, _option("NAMES", "For pretrained, as in pm25,o3. Default: every pollutant.")] = None,
+    inputs: Annotated[Text, _option("NAMES", "For pretrained: whose past it reads. Default: all known.")] = None,
+    horizon: Annotated[Text, _option("SPAN", "For pretrained: how far ahead. Default: 48h.")] = None,
     **arguments: Any,
 ) -> None:
     """Write a trained model as ONNX, LiteRT or C, and check it against the model."""
     arguments |= {"format": format, "precision": precision, "station": station}
+    arguments |= {"targets": targets, "inputs": inputs, "horizon": horizon}
     with progress_bar() as progress:
         result = airahead.export(model, output, data=data or None, progress=progress, **arguments)
     _show_export(result)

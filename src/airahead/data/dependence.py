@@ -47,12 +47,15 @@ class Dependence:
         components = np.append(np.arange(len(self.memories)), np.flatnonzero(self.turns))
         angles = np.arange(leads)[:, None] * np.broadcast_to(self.turns, self.memories.shape)[components]
         waves = np.where(np.arange(len(components)) < len(self.memories), np.cos(angles), np.sin(angles))
-        shocks = random.standard_normal((leads, (count + 1) // 2, len(components), len(self.correlation)), np.float32)
-        states = shocks @ np.linalg.cholesky(self.correlation).T
-        kept = self.kept(leads)[:, components, None]
+        variables, shape = len(self.correlation), (leads, (count + 1) // 2, -1)
+        shocks = random.standard_normal((leads * shape[1] * len(components), variables), np.float32)
+        # Components and variables share the last axis, since NumPy is slow along a short one.
+        states = (shocks @ np.linalg.cholesky(self.correlation).T).reshape(shape)
+        kept = self.kept(leads)[:, components].repeat(variables, axis=1)
         renewal = np.sqrt(1 - kept**2)
         for lead in range(1, leads):
             states[lead] = kept[lead] * states[lead - 1] + renewal[lead] * states[lead]
         weights = waves[..., None].astype(np.float32) * np.sqrt(self.shares[components])
-        scores = np.einsum("lpcv,lcv->plv", states, weights)
+        mixing = (weights[..., None] * np.eye(variables, dtype=np.float32)).reshape(leads, -1, variables)
+        scores = (states @ mixing).swapaxes(0, 1)
         return np.concatenate([scores, -scores])[:count]

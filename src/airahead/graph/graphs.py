@@ -49,7 +49,8 @@ class Graph:
             if waiting := [source for source in tensor.inputs if source not in positions]:
                 pending.extend(reversed(waiting))
                 continue
-            pending.pop()
+            if pending.pop() in positions:
+                continue
             inputs, value = tuple([positions[source] for source in tensor.inputs]), tensor.value
             key: Hashable = tensor
             # Two weights that start out alike, or two dropouts of one tensor, are still two.
