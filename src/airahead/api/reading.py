@@ -41,7 +41,7 @@ def readings_of(data: Data | Readings | Download, given: Mapping[str, Any], time
     """`timezone` is the local clock to fall back on: the one that a model remembers."""
     if not isinstance(data, Readings):
         readings = read_data(tables_of(data), ReadOptions(**{"timezone": timezone, **given}))
-        return replace(readings, notes=(*readings.notes, *readings.room_notes))
+        return readings.with_notes(*readings.notes, *readings.room_notes)
     if late := [name for name, value in given.items() if name != "timezone" or value != data.timezone]:
         raise InputError(f"{data.source}: already read, so `{late[0]}` comes too late. Give it to airahead.read.")
     return replace(data, timezone=timezone) if data.zoned and data.timezone is None and timezone else data

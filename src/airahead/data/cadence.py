@@ -24,7 +24,7 @@ GAP = pl.when(_SAME_SERIES).then(pl.col("time").diff().dt.total_microseconds())
 
 def cadences(readings: Readings) -> pl.DataFrame:
     """`station, variable, gaps, usual, shortest`: each series' median and first-decile gap, in microseconds."""
-    return pl.concat(map(_cadences, Rows.blocks(readings.table)))
+    return pl.concat(readings.in_blocks(_cadences))
 
 
 def _cadences(rows: Rows) -> pl.DataFrame:
@@ -35,8 +35,9 @@ def _cadences(rows: Rows) -> pl.DataFrame:
             gaps.sort()
             found.append((start, count, gaps[(count - 1) // 2], gaps[(count - 1) // 10]))
     first, counts, usual, shortest = np.array(found, np.int64).reshape(-1, 4).T
-    series = rows.table.select("station", "variable")[first]
-    return series.with_columns(gaps=counts.astype(np.uint32), usual=usual * 1.0, shortest=shortest * 1.0)
+    paces = {"gaps": counts.astype(np.uint32), "usual": usual * 1.0, "shortest": shortest * 1.0}
+    firsts = rows.table[first]
+    return pl.DataFrame({"station": firsts["station"], "variable": firsts["variable"], **paces})
 
 
 def own_step(series: pl.DataFrame) -> timedelta:

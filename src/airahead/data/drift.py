@@ -1,7 +1,6 @@
 """Drift: a tally of how far a model's recent forecasts missed, from which its intervals adapt."""
 
 import zlib
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +8,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from airahead.errors import InputError
+from airahead.records import record
 
 Counts = NDArray[np.uint16]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Drift:
     """Its size depends on neither the number of stations nor the length of the history."""
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from airahead.data.cadence import GAP
 from airahead.data.durations import HOUR, MICROSECOND, format_duration
 from airahead.data.panel import Floats, Panel
-from airahead.data.quality.rows import Indices, Rows
+from airahead.data.quality.rows import Indices, Outline, Rows
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
@@ -42,11 +42,14 @@ def grid(
             f"{timeline.spell(0)} to {timeline.spell(steps - 1)} make more than {MAX_CELLS:,} grid cells. "
             "Use a longer --step, or give less of the data."
         )
-    values, starts = np.empty(shape, np.float32), timeline.at(np.arange(steps)).to_physical().to_numpy()
-    for rows in Rows.blocks(readings.table):
+    values, starts = np.empty(shape, np.float32), timeline.at(np.arange(steps)).to_numpy().view(np.int64)
+
+    def fill(rows: Rows) -> None:
         names = np.unique(rows.stations)
         places = np.searchsorted(readings.stations, names)
         values[:, places] = _block(rows, timeline, starts, names, variables).transpose(2, 0, 1)
+
+    readings.in_blocks(fill)
     return Panel(values, timeline, readings.stations, variables)
 
 
@@ -54,12 +57,10 @@ def _block(
     rows: Rows, timeline: Timeline, starts: Indices, stations: NDArray[np.str_], variables: tuple[str, ...]
 ) -> Floats:
     """`[station, variable, time]`, which the rows fill in order. In the grid itself each would miss the cache."""
-    if timeline.follows_clock:
-        index = timeline.indices(rows.table["time"])
-    else:
-        index = (rows.times - starts[0]) // (timeline.step // MICROSECOND)
+    index = timeline.indices(rows.table["time"])
     if (starts[index] != rows.times).any():
-        rows = Rows.of(aggregate(rows.table.with_columns(index=index), timeline.step).rename({"index": "time"}))
+        steps = aggregate(rows.table.with_columns(index=index), timeline.step).rename({"index": "time"})
+        rows = Rows.of(steps, Outline.of(steps))
         index = rows.times
     block = np.full((len(stations), len(variables), len(starts)), np.nan, np.float32)
     series = zip(np.searchsorted(stations, rows.stations), rows.variables, pairwise(rows.bounds), strict=True)
@@ -89,7 +90,7 @@ def _timeline(readings: Readings, step: timedelta, stamps: pl.Series) -> Timelin
 
 def _phase(times: pl.Series, step: timedelta) -> tuple[float, timedelta]:
     """The share of these times that lie the commonest length after a multiple of the step, and that length."""
-    phases, counts = np.unique(times.dt.epoch("us").to_numpy() % (step // MICROSECOND), return_counts=True)
+    phases, counts = np.unique(times.to_numpy().view(np.int64) % (step // MICROSECOND), return_counts=True)
     return (counts.max() / len(times), int(phases[counts.argmax()]) * MICROSECOND) if len(times) > 1 else (0, step)
 
 

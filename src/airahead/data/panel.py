@@ -1,19 +1,20 @@
 """Panel: readings on a regular grid."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from airahead.data.timeline import Timeline
+from airahead.records import record
 
 Floats = NDArray[np.float32]
 
 _CELLS_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Panel:
     """`values[time, station, variable]`, NaN where nothing was measured. Panels may share them, so never write."""
 

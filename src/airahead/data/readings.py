@@ -1,22 +1,28 @@
 """Readings: every measurement as one row of a long table, in one unit per variable."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from airahead.data.durations import HOUR
-from airahead.data.quality.rows import Rows
+from airahead.data.quality.rows import Outline, Rows
 from airahead.data.stations import Station
 from airahead.data.timeline import Timeline
 from airahead.data.variables import describe, glossary_order
 from airahead.data.wording import listed
 from airahead.errors import InputError
+from airahead.threads import cores
+
+_Result = TypeVar("_Result")
 
 _STAMPS_SAMPLED = 10_000
 _LONG_SERIES = 10_000
@@ -45,22 +51,37 @@ class Readings:
     """As `table`: those of series that mostly have shorter readings. An index rates them; a model would see an hour."""
 
     @cached_property
+    def _outline(self) -> Outline:
+        return Outline.of(self.table)
+
+    @cached_property
     def series(self) -> pl.DataFrame:
         """`station, variable, first, last, readings`: a row for each, in the table's order."""
-        return pl.concat(
-            rows.table.select("station", "variable", first="time")[rows.bounds[:-1]].with_columns(
-                last=rows.table["time"].gather(rows.bounds[1:] - 1), readings=np.diff(rows.bounds)
-            )
-            for rows in Rows.blocks(self.table)
-        )
+        bounds = self._outline.bounds
+        firsts, last = self.table[bounds[:-1]], self.table["time"].gather(bounds[1:] - 1)
+        ends = {"first": firsts["time"], "last": last, "readings": np.diff(bounds)}
+        return pl.DataFrame({"station": firsts["station"], "variable": firsts["variable"], **ends})
 
     @cached_property
     def stations(self) -> tuple[str, ...]:
-        return tuple(sorted(self.series["station"].unique()))
+        return tuple(sorted(set(self._outline.stations.tolist())))
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
-        return tuple(sorted(self.series["variable"].unique(), key=glossary_order))
+        return tuple(sorted(set(self._outline.variables.tolist()), key=glossary_order))
+
+    def with_notes(self, *notes: str) -> "Readings":
+        """These in place of its own. Unlike `replace`, it keeps what has been worked out from the table."""
+        noted = copy(self)
+        vars(noted)["notes"] = notes
+        return noted
+
+    def in_blocks(self, work: Callable[[Rows], _Result]) -> list[_Result]:
+        """Its result for a few whole stations at a time, on all cores. There is always one."""
+        blocks = self._outline.blocks()
+        with ThreadPoolExecutor(cores()) as pool:
+            each = pool.map if len(blocks) > 1 else map
+            return list(each(lambda block: work(Rows.of(self.table, self._outline, block)), blocks))
 
     @property
     def zoned(self) -> bool:
@@ -90,7 +111,7 @@ class Readings:
     @property
     def span(self) -> tuple[datetime, datetime]:
         """The first and the last stamp."""
-        return self.series.select(pl.min("first"), pl.max("last")).row(0)
+        return cast(datetime, self.series["first"].min()), cast(datetime, self.series["last"].max())
 
     def moment(self, value: str | date, option: str) -> datetime:
         """A time that a user gave, typed like the readings' own. Without an offset it is on the local clock."""
@@ -112,10 +133,15 @@ class Readings:
 
     def stamps(self, variables: Collection[str], stations: Collection[str] | None = None) -> pl.Series:
         """The times of these variables' readings: of many, a sample that shows when their steps begin."""
-        at = [] if stations is None else [pl.col("station").is_in(list(set(self.stations).intersection(stations)))]
-        of = pl.col("variable").is_in([name for name in self.variables if name in variables])
-        times = self.table.lazy().filter(of, *at).select("time").collect().to_series()
-        return times.sample(min(len(times), _STAMPS_SAMPLED), seed=0)
+        bounds, names, measured = self._outline
+        wanted = np.isin(measured, list(variables)) & (stations is None or np.isin(names, list(stations)))
+        ends = np.diff(bounds)[wanted].cumsum()
+        chosen = (
+            np.arange(total)
+            if (total := ends[-1:].sum()) <= _STAMPS_SAMPLED
+            else np.sort(np.random.default_rng(0).choice(total, _STAMPS_SAMPLED, replace=False))
+        )
+        return self.table["time"].gather(chosen + (bounds[1:][wanted] - ends)[ends.searchsorted(chosen, "right")])
 
     def before(self, time: datetime) -> "Readings":
         if (self.series["last"] < time).all():
@@ -123,8 +149,7 @@ class Readings:
         if len(self.table) < _LONG_SERIES * len(self.series):
             return replace(self, table=self.table.filter(pl.col("time") < time))
         # Slices share the table's memory, and are worth their number where series are long.
-        bounds = pairwise([0, *self.series["readings"].cum_sum()])
-        series = (self.table[start:stop] for start, stop in bounds)
+        series = (self.table[start:stop] for start, stop in pairwise(self._outline.bounds.tolist()))
         return replace(
             self, table=pl.concat((rows[: int((rows["time"] < time).sum())] for rows in series), rechunk=False)
         )

@@ -1,10 +1,11 @@
 """Where stations stand, and whether they are rooms."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from airahead.records import record
 
-@dataclass(frozen=True)
+
+@record
 class Station:
     """What is known of one station beside its readings."""
 

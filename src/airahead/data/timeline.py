@@ -1,16 +1,17 @@
 """The mapping between a grid's indices, instants and the local clock."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from airahead.data.durations import DAY, HOUR, MICROSECOND
+from airahead.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Timeline:
     """Regular steps from `start`, which is in UTC or has no zone. Daily steps follow the local calendar."""
 
@@ -31,10 +32,10 @@ class Timeline:
 
     def at(self, indices: ArrayLike) -> pl.Series:
         """The start of each of these steps, typed like `Readings.table["time"]`. Any integer is an index."""
-        offsets = pl.Series("time", np.asarray(indices, np.int64) * np.timedelta64(self.step, "us"))
+        offsets = np.asarray(indices, np.int64) * (self.step // MICROSECOND)
         if not self.follows_clock:
-            return (offsets + self.start).alias("time")
-        starts = offsets + self._local_start
+            return _times(offsets + _microseconds(self.start), "UTC" if self.start.tzinfo else None)
+        starts = _times(offsets + _microseconds(self._local_start), None)
         # Where the clocks jump over its start, a step starts an hour later.
         first, second = (
             (starts + shift).dt.replace_time_zone(self.timezone, ambiguous="earliest", non_existent="null")
@@ -48,17 +49,20 @@ class Timeline:
 
     def indices(self, times: pl.Series) -> NDArray[np.int64]:
         """The step that each time falls in."""
-        elapsed = self.local(times) - self._local_start if self.follows_clock else times - self.start
-        return (elapsed.dt.total_microseconds() // (self.step // MICROSECOND)).to_numpy()
+        start = self._local_start if self.follows_clock else self.start
+        elapsed = (self.local(times) if self.follows_clock else times).to_numpy().astype("M8[us]", copy=False).view(
+            np.int64
+        ) - _microseconds(start)
+        elapsed //= self.step // MICROSECOND
+        return elapsed
 
     def index(self, time: datetime) -> int:
         return int(self.indices(pl.Series([time]))[0])
 
     def local(self, times: pl.Series) -> pl.Series:
         """What the local clock read at these times, without a zone; UTC where no local clock is known."""
-        if self.timezone is not None and self.start.tzinfo is not None:
-            times = times.dt.convert_time_zone(self.timezone)
-        return times.dt.replace_time_zone(None)
+        is_local = self.timezone is not None and self.start.tzinfo is not None
+        return (times.cast(pl.Datetime("us", self.timezone)) if is_local else times).dt.replace_time_zone(None)
 
     def spell(self, index: int) -> str:
         """A step's start for people: on the local clock, which is named."""
@@ -77,3 +81,11 @@ class Timeline:
     def _local_start(self) -> datetime:
         start: datetime = self.local(pl.Series([self.start]))[0]
         return start - (start - datetime.min - (self.local_phase or timedelta(0))) % self.step
+
+
+def _microseconds(time: datetime) -> int:
+    return (time - datetime(1970, 1, 1, tzinfo=UTC if time.tzinfo else None)) // MICROSECOND
+
+
+def _times(microseconds: NDArray[np.int64], zone: str | None) -> pl.Series:
+    return pl.Series("time", microseconds).cast(pl.Datetime("us", zone))

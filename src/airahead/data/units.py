@@ -1,13 +1,13 @@
 """Units as people write them, and the way from each to the glossary's unit."""
 
 import unicodedata
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from airahead.data.variables import VARIABLES
+from airahead.records import record
 
 LITRES_PER_MOLE = 8.314462618 * 298.15 / 101.325
 """An ideal gas at 25 °C and 101.325 kPa, the reference of the US and, since 2018, of China."""
@@ -16,7 +16,7 @@ _GRAMS_PER_MOLE = {"no": 30.0061, "no2": 46.0055, "nox": 46.0055, "o3": 47.9982,
 _CO2_GRAMS_PER_MOLE = 44.0095
 
 
-@dataclass(frozen=True)
+@record
 class Unit:
     """`(value - zero) * scale` is in the glossary's unit."""
 

@@ -1,13 +1,14 @@
 """The glossary: each known variable's name, its one unit and the values that it can physically take."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal
+
+from airahead.records import record
 
 Role = Literal["pollutant", "indoor", "weather", "other"]
 
 
-@dataclass(frozen=True)
+@record
 class Variable:
     """A measured quantity. A reading below `low - tolerance` or above `high` is impossible."""
 

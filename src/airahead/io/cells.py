@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
@@ -13,6 +13,7 @@ from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.io.notes import shown
 from airahead.io.spellings import bare, plain
+from airahead.records import record
 
 MAX_COLUMNS = 10_000
 MAX_ROWS = 100_000_000
@@ -20,7 +21,7 @@ MAX_CELLS = 500_000_000
 _FALSE_AND_TRUE = pl.Series([False, True])
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Sheet:
     """Columns of equal length, named by their headers, which may repeat or be empty."""
 

@@ -1,7 +1,6 @@
 """Each row's time: gathered from one column or several, and taken from its clock to UTC."""
 
 import re
-from dataclasses import dataclass
 from datetime import timedelta
 from itertools import takewhile
 from typing import Literal, cast
@@ -20,11 +19,12 @@ from airahead.io.options import ReadOptions, is_zone
 from airahead.io.spellings import header_zone
 from airahead.io.stamps import NAMED_OFFSETS, looks_dated, parse_stamps, spelled_days
 from airahead.io.titles import stated_clock
+from airahead.records import record
 
 _MIDNIGHT = r"[T ]0?0:00(?::00(?:\.0+)?)?$"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Clock:
     """What, beside the stamps themselves, tells a table's clock."""
 
@@ -38,7 +38,7 @@ class Clock:
     """The columns that tell the rows' series apart."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Times:
     times: pl.Series
     """UTC, or without a zone; null for a row that is left out."""

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from airahead.data.variables import VARIABLES
 from airahead.io.cells import check_size
 from airahead.io.spellings import TIME_ROLES, spelled_role, spelled_variable
+from airahead.records import record
 
 Record = dict[str, Any]
 Columns = dict[str, list[Any]]
@@ -15,7 +16,7 @@ Columns = dict[str, list[Any]]
 _KIND_OF_TABLE = re.compile(r"(?i)^(?:minutely|hourly|daily|monthly|current|latest|forecast|alerts|events|meta)")
 
 
-@dataclass(frozen=True)
+@record
 class Block:
     """Some rows of the table. A nested field is named by its path, `main.temp`."""
 

@@ -1,7 +1,7 @@
 """The path that readings and weather forecasts share: from what the user named to one clean, long table."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -21,9 +21,10 @@ from airahead.io.pairing import with_channels_paired
 from airahead.io.places import Places
 from airahead.io.sources import Data, Source, data_name, find_sources
 from airahead.io.tables import Table, read_table
+from airahead.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Gathered:
     rows: pl.DataFrame
     daily_means: pl.DataFrame | None

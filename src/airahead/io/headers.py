@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from airahead.data.units import find_unit
@@ -14,6 +13,7 @@ from airahead.io.cells import check_size
 from airahead.io.options import ReadOptions
 from airahead.io.recognition import Format
 from airahead.io.spellings import TIME_ROLES, plain, spelled_role, spelled_variable
+from airahead.records import record
 
 HEADER_LINES = 100
 _HEADLESS_LINES = 10
@@ -23,7 +23,7 @@ _NUMBER_LIKE = re.compile(r"[-+]?\d[\d\s.,:/+TZ-]*")
 _DATE_LIKE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2}")
 
 
-@dataclass(frozen=True)
+@record
 class Head:
     """What stands above the rows."""
 

@@ -1,7 +1,5 @@
 """Whose each row is, and when: a table's station, variable and time."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
 from airahead.errors import InputError
@@ -19,9 +17,10 @@ from airahead.io.repeats import covering_rows
 from airahead.io.spellings import header_zone
 from airahead.io.stamps import looks_dated
 from airahead.io.titles import mentions_utc, stated_clock
+from airahead.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Keys:
     rows: pl.DataFrame
     """`time`, null for a row that is left out; and where they apply `station`, `issued` and `daily`."""

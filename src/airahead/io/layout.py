@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from airahead.io.cells import Sheet, as_whole
 from airahead.io.coding import on_distinct
 from airahead.io.spellings import plain, spelled_role, spelled_variable
 from airahead.io.stamps import looks_dated
+from airahead.records import record
 
 _TARGET_ROLES = (
     *("time", "date", "end", "issued", "year", "month", "day", "hour", "minute", "second"),
@@ -20,7 +21,7 @@ CHOSEN = -1
 """The rank of a column that the user named."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Column:
     cells: pl.Series
     role: str
@@ -32,7 +33,7 @@ class Column:
         return self.cells.name
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Layout:
     columns: list[Column]
     renames: Mapping[str, str]

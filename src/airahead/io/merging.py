@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date, timedelta
 from typing import NamedTuple, cast
 
@@ -24,6 +24,7 @@ from airahead.io.stretches import Span, Stretch, are_apart, long_table, spans
 from airahead.io.sums import usual_step
 from airahead.io.tables import Table
 from airahead.io.values import Values
+from airahead.records import record
 
 STRAY_GAP = timedelta(days=730)
 STRAY_SHARE = 0.05
@@ -172,7 +173,7 @@ def _stray_days(tables: list[Table]) -> list[date]:
     return sized.filter((size <= STRAY_SHARE * size.max()) | ((size <= 3) & (3 * size <= size.max())))["day"].to_list()
 
 
-@dataclass(frozen=True)
+@record
 class _Cleaner:
     series: list[str]
     """The columns that tell one variable's series apart."""

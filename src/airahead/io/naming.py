@@ -15,13 +15,12 @@ from airahead.io.tables import Table
 
 FRAME_STATION = "station"
 _YEAR = r"(?:19|20)\d\d"
-_PERIOD = re.compile(
-    rf"(?<!\d)(?:(?:\d\d?[-_.]){{1,2}}(?<![a-z\d]\d[-_.]){_YEAR}(?![-_.]?\d)|"
+_PERIOD = (
+    rf"(?i)(?<!\d)(?:(?:\d\d?[-_.]){{1,2}}(?<![a-z\d]\d[-_.]){_YEAR}(?![-_.]?\d)|"
     rf"{_YEAR}(?:[-_.]?(?:0[1-9]|1[0-2])(?:[-_.]?[0-3]\d(?:[-_ t]?\d\d(?:[-_.:]?\d\d){{1,2}}z?)?)?|"
     r"[-_.][qw]?\d\d?)?)(?!\d)|"
     rf"(?<![a-z])(?:{MONTH_NAME}|part[-_ ]?\d+)(?![a-z])|\(\d+\)$|"
-    r"^copy of | (?:copy|kopie)(?: \(?\d+\)?)?$|^(?:sheet|tabelle|feuil|hoja) ?\d+$",
-    re.IGNORECASE,
+    r"^copy of | (?:copy|kopie)(?: \(?\d+\)?)?$|^(?:sheet|tabelle|feuil|hoja) ?\d+$"
 )
 
 
@@ -70,7 +69,8 @@ def _undated(parts: tuple[str, ...]) -> tuple[str, ...]:
     for before, part in pairwise(("", *parts)):
         # The 03 of 2024/03.csv is a month.
         within_year = re.fullmatch(r"\d\d", part) and re.fullmatch(rf"{_YEAR}(?:[-_]?\d\d)?|\d\d", before)
-        rest = re.sub(r"([-_ .])[-_ .]+", r"\1", _PERIOD.sub("", part)).strip("-_ .") if _PERIOD.search(part) else part
+        undated, periods = re.subn(_PERIOD, "", part)
+        rest = re.sub(r"([-_ .])[-_ .]+", r"\1", undated).strip("-_ .") if periods else part
         kept += [rest] if rest and not within_year else []
     return tuple(kept) or parts
 

@@ -4,7 +4,7 @@ import difflib
 import os
 import zoneinfo
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -15,11 +15,12 @@ from airahead.data.units import UNITS, find_unit, unit_names
 from airahead.errors import InputError
 from airahead.io.frames import PandasFrame
 from airahead.io.spellings import spelled_variable
+from airahead.records import record
 
 PathOrFrame: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
 
 
-@dataclass(frozen=True)
+@record
 class ReadOptions:
     """Each field is the command-line option of the same name."""
 

@@ -1,7 +1,7 @@
 """The stations table: where each station stands, whether it is a room, and its other names."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import polars as pl
 
@@ -18,13 +18,14 @@ from airahead.io.recognition import Kind, recognised
 from airahead.io.sheets import load_sheet
 from airahead.io.sources import find_sources
 from airahead.io.spellings import plain
+from airahead.records import record
 
 _KINDS: dict[str, Kind] = {"outdoor": "outdoor", "indoor": "indoor"}
 _SAME_PLACE = 0.05
 """Degrees: about 5 km."""
 
 
-@dataclass
+@record(eq=False)
 class Places:
     stations: dict[str, Station] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """Files and frames to Readings."""
 
 from collections import Counter
-from dataclasses import replace
 
 from airahead.data.readings import Readings
 from airahead.data.variables import VARIABLES
@@ -41,7 +40,7 @@ def read_data(data: Data, options: ReadOptions) -> Readings:
     places = gathered.places.stations
     if places:
         notes.add("Not in the stations table: {names}.", *(set(readings.stations) - set(places)))
-    return replace(readings, notes=notes.sentences())
+    return readings.with_notes(*notes.sentences())
 
 
 def _check_options_were_used(tables: list[Table], variables: set[str], source: str) -> None:

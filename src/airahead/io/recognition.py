@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -15,12 +15,13 @@ from airahead.io.layout import find_layout
 from airahead.io.notes import Notes
 from airahead.io.options import ReadOptions
 from airahead.io.spellings import spelled_variable
+from airahead.records import record
 
 Kind = Literal["outdoor", "indoor"]
 FLAGGED = "that are flagged as not measured"
 
 
-@dataclass(frozen=True)
+@record
 class Request:
     """What was asked of the table that is being read."""
 
@@ -31,7 +32,7 @@ class Request:
     weather: bool
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Flag:
     """The rows in which the values of some columns, `a|b|c`, are not measurements."""
 
@@ -40,7 +41,7 @@ class Flag:
     reason: str = FLAGGED
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Format:
     """What a file with all the `signature` columns leaves unsaid. The user's own options win."""
 

@@ -3,9 +3,8 @@
 import glob
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
 
@@ -18,6 +17,7 @@ from airahead.io.large import LARGE_BYTES
 from airahead.io.notes import Notes
 from airahead.io.options import PathOrFrame, ReadOptions
 from airahead.io.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheets_as_text
+from airahead.records import record
 
 TEXT_SUFFIXES = (".txt", ".dat", ".log")
 """Files that may hold a table or prose."""
@@ -26,7 +26,7 @@ _UNREAD_SUFFIXES = (".feather", ".nc", ".zst", ".7z", ".rar")
 _DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|changelog)(\.txt)?|.*\.(md|rst|pdf)")
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Source:
     """One table, not yet read."""
 
@@ -159,6 +159,8 @@ def _unopened(path: Path, error: OSError) -> InputError:
 
 def _listed_sources(path: Path, options: ReadOptions, notes: Notes) -> Iterator[Source]:
     """Settings at the top of a sources file hold for each `[[source]]` that does not set its own."""
+    import tomllib  # Few commands need it.
+
     try:
         shared = tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:

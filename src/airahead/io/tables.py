@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 
 import polars as pl
@@ -30,9 +30,10 @@ from airahead.io.spreading import with_hours_stacked, with_stations_stacked, wit
 from airahead.io.sums import with_sums_at_their_start
 from airahead.io.titles import says_ending, says_ppb
 from airahead.io.values import ValueReader, Values
+from airahead.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Table:
     name: str
     file: str

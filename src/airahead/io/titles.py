@@ -11,7 +11,7 @@ from airahead.io.spellings import spelled_variable
 
 _ZONE = r"(?P<zone>(?:UTC|GMT)(?: ?[+-](?:0?\d|1[0-4])(?::?[0-5]\d)?)?(?! ?[+-]\d|[\w/])|[A-Z][a-z]+/[\w/+-]+)"
 # "Exported at 12:00 UTC" says nothing of the stamps.
-_CLOCK = re.compile(
+_CLOCK = (
     r"(?i)(?:time.?zone|\btz\b|zeitzone|\btime(?:.?stamp)?s?\b|\ball data\b|\bzeiten\b)"
     rf"(?:\W+(?:is|are|all|given|shown|recorded|reported|in))*\W+{_ZONE}"
 )
@@ -20,7 +20,7 @@ _ENDING = re.compile(r"(?i)\b(?:hour|time|period|interval).ending\b|\bend of (?:
 
 def stated_clock(sheet: Sheet) -> str | None:
     """The zone of the stamps, by its name or as `UTC+5:30`."""
-    zones = {told["zone"] for line in sheet.title_text.splitlines() for told in _CLOCK.finditer(line)}
+    zones = {told["zone"] for line in sheet.title_text.splitlines() for told in re.finditer(_CLOCK, line)}
     zones = {zone for zone in zones if "/" not in zone or is_zone(zone)}
     return zones.pop() if len(zones) == 1 else None
 

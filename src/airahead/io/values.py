@@ -25,9 +25,10 @@ from airahead.io.options import ReadOptions
 from airahead.io.ordering import Grouping, runs
 from airahead.io.spellings import plain, spelled_variable
 from airahead.io.unit_choice import units_of
+from airahead.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Values:
     """What one header, or one name in the variable column, holds."""
 

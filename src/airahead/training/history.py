@@ -1,6 +1,6 @@
 """From readings to a training history: its step, its Layout, and its cases, split for fitting and for holding back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,7 @@ from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
 from airahead.models.outside import outside_steps, with_outside
 from airahead.models.surroundings import Surroundings
+from airahead.records import record
 from airahead.training.split import Part, part, split
 from airahead.training.statistics import lowest_autocorrelation, scale_of, statistics_of
 from airahead.training.variables import choose_inputs, choose_targets, measured_at
@@ -32,7 +33,7 @@ _FEWEST_STEPS = 24
 _TUNED_AFTER_DAYS, _TUNED_AFTER_STEPS, _TUNED_AFTER_HORIZONS = 28, 200, 4
 
 
-@dataclass(frozen=True)
+@record
 class History:
     targets: Panel
     layout: Layout
@@ -67,7 +68,7 @@ class History:
         step = options.step or default_step(readings, asked, targets)
         leads = options.leads(step)
         regular = without_coarse(
-            replace(readings, notes=()), series, step, targets, options.at, "Give a longer --step, or none."
+            readings.with_notes(), series, step, targets, options.at, "Give a longer --step, or none."
         )
         notes = list(regular.notes)
 

@@ -1,21 +1,20 @@
 """Faults: the readings that the heuristic rules distrust, each with the time from which that was known."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from airahead.data.quality.rows import Rows
 from airahead.data.quality.spikes import Leaps, spikes
 from airahead.data.quality.stuck import stuck
 from airahead.data.readings import Readings
 from airahead.data.wording import listed
+from airahead.records import record
 
 STUCK, SPIKE = "stuck", "one-sample fault"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Faults:
     """Cutting the readings at any time leaves exactly the faults that were `known` by then."""
 
@@ -25,11 +24,10 @@ class Faults:
 
     @classmethod
     def of(cls, readings: Readings, rooms: Collection[str]) -> "Faults":
-        runs, leaps = [], []
-        for rows in Rows.blocks(readings.table):
-            runs.append(rows.proven(*stuck(rows, rooms)))
-            leaps.append(Leaps.of(rows))
-        found = {STUCK: pl.concat(runs), SPIKE: spikes(leaps)}
+        runs, leaps = zip(
+            *readings.in_blocks(lambda rows: (rows.proven(*stuck(rows, rooms)), Leaps.of(rows))), strict=True
+        )
+        found = {STUCK: pl.concat(runs), SPIKE: spikes(list(leaps))}
         table = pl.concat(rows.with_columns(rule=pl.lit(rule)) for rule, rows in found.items()).sort("row")
         return cls(readings, table.clear() if readings.is_filled else table)
 
@@ -53,6 +51,8 @@ class Faults:
     @property
     def notes(self) -> tuple[str, ...]:
         """One sentence, if there is any fault."""
+        if self.table.is_empty():
+            return ()
         parts = []
         for rule, one, many in ((STUCK, "stuck reading", "stuck readings"), (SPIKE, SPIKE, f"{SPIKE}s")):
             series = self.table.filter(rule=rule).group_by("station", "variable").len()
@@ -60,4 +60,4 @@ class Faults:
                 worst = series.sort("len", "station", "variable", descending=[True, False, False])
                 names = listed([f"{station} {variable}" for station, variable, _ in worst.iter_rows()], 3)
                 parts.append(f"{count:,} {one if count == 1 else many} ({names})")
-        return (f"Taken for sensor faults, which models do not read: {' and '.join(parts)}.",) if parts else ()
+        return (f"Taken for sensor faults, which models do not read: {' and '.join(parts)}.",)

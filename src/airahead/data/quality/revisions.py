@@ -1,6 +1,6 @@
 """Revisions: how a grid's cells change, for a model, as faults come to light."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from airahead.data.gridding import positions
 from airahead.data.panel import Floats, Panel
 from airahead.data.quality.faults import Faults
 from airahead.data.quality.rows import Indices, ranges
+from airahead.records import record
 
 _STEP_BITS = 32
 
@@ -35,7 +36,7 @@ class Editions(NamedTuple):
         return rows
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Revisions:
     """From the step `since` on, a cell of `panel` has another value. They are in order of `steps`, then of `since`."""
 
@@ -50,6 +51,9 @@ class Revisions:
     def of(cls, panel: Panel, faults: Faults) -> "Revisions":
         """A step becomes the mean of its other readings, or unmeasured if fewer than half are left."""
         timeline, found = panel.timeline, faults.table
+        if found.is_empty():
+            none = np.empty(0, np.int64)
+            return cls(panel, none, none, none, none, np.empty(0, np.float32))
         found = found.with_columns(
             step=timeline.indices(found["time"]),
             station=positions(found["station"], panel.stations),
@@ -112,8 +116,8 @@ def _readings_in_step(faults: Faults, panel: Panel, rows: Indices, steps: Indice
     counts = np.empty(len(rows), np.int64)
     if len(rows):
         bounds = np.append(0, faults.readings.series["readings"].to_numpy().cumsum())
-        series, times = np.searchsorted(bounds, rows, side="right") - 1, faults.readings.table["time"].to_physical()
-        edges = np.stack([panel.timeline.at(steps + end).to_physical().to_numpy() for end in (0, 1)])
+        series, times = np.searchsorted(bounds, rows, side="right") - 1, faults.readings.table["time"]
+        edges = np.stack([panel.timeline.at(steps + end).to_numpy() for end in (0, 1)])
         order = np.argsort(series, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(series[order])) + 1):
             start, stop = bounds[series[own[0]] :][:2]

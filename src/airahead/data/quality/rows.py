@@ -1,59 +1,82 @@
 """Rows: a table sorted as Readings are, as the flat arrays that the rules work on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from airahead.data.variables import describe
+from airahead.records import record
 
 Indices = NDArray[np.int64]
 
 _ROWS_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True, eq=False)
+class Outline(NamedTuple):
+    """Where a table's series lie."""
+
+    bounds: Indices
+    """Each series' first row, and then the number of rows."""
+    stations: NDArray[np.str_]
+    """With `variables`, one for each series."""
+    variables: NDArray[np.str_]
+
+    @classmethod
+    def of(cls, table: pl.DataFrame) -> "Outline":
+        names, starts = (table["station"], table["variable"]), [np.arange(min(1, len(table)))]
+        for start in range(0, len(table), size := 8 * _ROWS_AT_ONCE):
+            station, variable = (column[start : start + size + 1].to_physical().to_numpy() for column in names)
+            starts.append(np.flatnonzero((station[1:] != station[:-1]) | (variable[1:] != variable[:-1])) + start + 1)
+        firsts = np.concatenate(starts)
+        return cls(np.append(firsts, len(table)), *(np.array(column[firsts].to_list(), str) for column in names))
+
+    def blocks(self) -> list[slice]:
+        """The series of whole stations, a few at a time, so that what is computed on the way stays small."""
+        edges = [0]
+        for first in np.flatnonzero(self.stations[1:] != self.stations[:-1]) + 1:
+            if self.bounds[first] - self.bounds[edges[-1]] >= _ROWS_AT_ONCE:
+                edges.append(int(first))
+        return [slice(*ends) for ends in pairwise([*edges, len(self.stations)])]
+
+
+@record(eq=False)
 class Rows:
     times: Indices
     """Microseconds."""
     values: NDArray[np.float64]
     bounds: Indices
-    """Each series' first row, and then the number of rows."""
+    """With `stations` and `variables`, as in an Outline."""
     stations: NDArray[np.str_]
-    """With `variables`, one for each series."""
     variables: NDArray[np.str_]
     table: pl.DataFrame
     offset: int
     """Where `table` begins in the one that it was cut from."""
 
     @classmethod
-    def of(cls, table: pl.DataFrame, offset: int = 0) -> "Rows":
-        station, variable = (table[name].to_physical().to_numpy() for name in ("station", "variable"))
-        changes = np.flatnonzero((station[1:] != station[:-1]) | (variable[1:] != variable[:-1])) + 1
-        bounds = np.concatenate([[0], changes, [table.height]]) if table.height else np.zeros(1, np.int64)
-        stations, variables = (np.array(table[name][bounds[:-1]].to_list(), str) for name in ("station", "variable"))
-        times, values = table["time"].to_physical().to_numpy(), table["value"].to_numpy()
-        return cls(times, values, bounds, stations, variables, table, offset)
+    def of(cls, table: pl.DataFrame, outline: Outline, block: slice = slice(0, None)) -> "Rows":
+        stations, variables = outline.stations[block], outline.variables[block]
+        bounds = outline.bounds[block.start :][: len(stations) + 1]
+        own = table[(offset := int(bounds[0])) : int(bounds[-1])]
+        times = own["time"].to_numpy().view(np.int64)
+        return cls(times, own["value"].to_numpy(), bounds - offset, stations, variables, own, offset)
 
     @classmethod
     def blocks(cls, table: pl.DataFrame) -> Iterator["Rows"]:
-        """Whole stations, a few at a time, so that what is computed on the way stays small. There is always one."""
-        codes, start = table["station"].to_physical().to_numpy(), 0
-        while (least := start + _ROWS_AT_ONCE) < len(table):
-            stop = least + int(codes[least:].searchsorted(codes[least - 1], "right"))
-            yield cls.of(table[start:stop], start)
-            start = stop
-        if start < len(table) or not start:
-            yield cls.of(table[start:], start)
+        """There is always one."""
+        outline = Outline.of(table)
+        return (cls.of(table, outline, block) for block in outline.blocks())
 
     def series_of(self, rows: Indices) -> Indices:
         return np.searchsorted(self.bounds, rows, side="right") - 1
 
     def proven(self, rows: Indices, proofs: Indices) -> pl.DataFrame:
         """These rows, each with its number in the whole table and the time of the row that told against it."""
-        return self.table[rows].with_columns(row=rows + self.offset, known=self.table["time"].gather(proofs))
+        known = pl.Series("known", self.times[proofs]).cast(self.table["time"].dtype)
+        return self.table[rows].hstack([pl.Series("row", rows + self.offset), known])
 
     @property
     def is_pollutant(self) -> NDArray[np.bool_]:

@@ -17,13 +17,16 @@ _LEAST_SHARE = 0.8
 
 def with_round_stamps(readings: Readings) -> Readings:
     """With a note of them. No reading passes another, so the table stays in order."""
-    parts, rounded, late = [], 0, 0
-    for rows in Rows.blocks(readings.table):
-        slips = _slips(rows)
+
+    def put_right(rows: Rows) -> tuple[pl.Series, int, int]:
+        slips, times = _slips(rows), rows.table["time"]
         shifts = _to_next_midnight(readings, rows, slips)
-        rounded, late = rounded + int(np.count_nonzero(slips)), late + int(np.count_nonzero(shifts))
-        times = rows.table["time"]
-        parts.append(pl.Series(rows.times - slips + shifts).cast(times.dtype) if np.any(slips | shifts) else times)
+        if np.any(slips | shifts):
+            times = pl.Series(rows.times - slips + shifts).cast(times.dtype)
+        return times, int(np.count_nonzero(slips)), int(np.count_nonzero(shifts))
+
+    parts, *counts = zip(*readings.in_blocks(put_right), strict=True)
+    rounded, late = map(sum, counts)
     notes = [
         *[f"Stamps that miss a whole minute by seconds, as a timer's do, were rounded: {rounded:,}."] * bool(rounded),
         *[f"Daily readings that start late on one local day are taken for the next: {late:,}."] * bool(late),

@@ -50,8 +50,8 @@ class Leaps(NamedTuple):
         # A rise across a gap may have happened at any time.
         rises = rises[rows.times[rises] - rows.times[rises - 1] <= _WIDEST_SPAN]
         return cls(
-            rows.proven(found, found + 1).with_columns(doubtful=doubtful, before=rows.times[found - 1]),
-            rows.table[rises].with_columns(steep=changes[rises] >= 0.5),
+            rows.proven(found, found + 1).hstack(pl.DataFrame({"doubtful": doubtful, "before": rows.times[found - 1]})),
+            rows.table[rises].hstack([pl.Series("steep", changes[rises] >= 0.5)]),
         )
 
 

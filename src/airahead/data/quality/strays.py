@@ -27,7 +27,7 @@ def without_strays(readings: Readings) -> Readings:
 def _without_far_strays(readings: Readings) -> Readings:
     """A leap of decades with much data on both sides is refused, before it is gridded."""
     tomorrow = int(datetime.now(UTC).timestamp() * 1e6) + _DAY
-    blocks = [_spells(rows, tomorrow) for rows in Rows.blocks(readings.table)]
+    blocks = readings.in_blocks(lambda rows: _spells(rows, tomorrow))
     spells, variables = (np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
     stray = _outlying(spells, tomorrow)
     # Weather that runs on must not hide a pollutant's stray.

@@ -1,7 +1,6 @@
 """What both simulators are built from: a clock, a mass balance, slow noise, and the table of readings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from airahead.data.durations import DAY
 from airahead.data.timeline import Timeline
 from airahead.data.variables import describe, glossary_order
+from airahead.records import record
 
 Signal = NDArray[np.float64]
 
@@ -18,7 +18,7 @@ START = datetime(2025, 1, 6, tzinfo=UTC)
 NOTE = "This data is simulated: it describes no real place."
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Clock:
     """The simulated steps, and what the local clock and calendar say of each as `[time, 1]` columns."""
 

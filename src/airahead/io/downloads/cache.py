@@ -5,19 +5,19 @@ import hashlib
 import os
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from airahead.atomic import replacing
 from airahead.errors import InputError
+from airahead.records import record
 
 _CHANGING_KEPT = timedelta(minutes=10)
 _SETTLING = timedelta(days=7)
 _SETTLED_KEPT = timedelta(days=30)
 
 
-@dataclass(frozen=True)
+@record
 class Reply:
     content: bytes
     fetched: datetime

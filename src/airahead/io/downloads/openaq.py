@@ -1,7 +1,6 @@
 """OpenAQ, version 3: its locations, and their sensors' hourly means."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,12 +19,13 @@ from airahead.io.downloads.services import OPENAQ, ServiceError
 from airahead.io.notes import Notes, shown
 from airahead.io.options import is_zone
 from airahead.io.spellings import spelled_variable
+from airahead.records import record
 
 _WINDOW_DAYS = 41
 """984 hours, which fit one short page."""
 
 
-@dataclass(frozen=True)
+@record
 class Location:
     station: Station
     """Named with its id, since names repeat."""

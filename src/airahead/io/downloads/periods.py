@@ -1,12 +1,12 @@
 """The time that a download covers, and its division into requests."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from airahead.data.durations import DAY, parse_duration
 from airahead.errors import InputError
+from airahead.records import record
 
 Moment = str | date | timedelta
 """A date, a time, or a length of time before now."""
@@ -15,7 +15,7 @@ _USUAL = 90 * DAY
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-@dataclass(frozen=True)
+@record
 class Period:
     """In UTC, without its end."""
 

@@ -3,12 +3,13 @@
 import logging
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import quote, quote_plus
 
 import httpx
 
 from airahead.errors import InputError
+from airahead.records import record
 
 
 class ServiceError(InputError):
@@ -19,7 +20,7 @@ class ServiceError(InputError):
         self.status = status
 
 
-@dataclass(frozen=True)
+@record
 class Service:
     name: str
     address: str
