@@ -3,6 +3,7 @@
 Every value has a first axis that the graph's shapes lack: the passes of the loop being written, or 1.
 """
 
+import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -72,7 +73,8 @@ def number(value: float, shape: tuple[int, ...] = ()) -> Formula:
 
 def literal(value: float) -> str:
     """The shortest text that gives this float32 back. Infinities become the largest one, for -ffast-math."""
-    return f"{np.nan_to_num(np.float32(value))!s}f"
+    single = np.float32(value)
+    return f"{single if math.isfinite(single) else np.nan_to_num(single)!s}f"
 
 
 def viewed(value: Value, view: Callable[[Offsets], Offsets], shape: tuple[int, ...] | None = None) -> Value:

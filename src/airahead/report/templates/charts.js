@@ -14,7 +14,7 @@ const FIGURES = (() => {
     showlegend: false,
     dragmode: false,
     hovermode: "x unified",
-    hoverlabel: { bgcolor: "white", bordercolor: rule, font: { color: ink } },
+    hoverlabel: { bgcolor: "white", bordercolor: rule, font: { color: ink }, namelength: -1 },
     xaxis: axis({ spikecolor: muted, spikethickness: -2, ...xaxis }),
     yaxis: axis({ exponentformat: "none", separatethousands: true, nticks: 6, ...yaxis }),
     ...more,
@@ -72,7 +72,7 @@ const FIGURES = (() => {
     };
   }
 
-  function fan({ lines, scale, unit, fromZero }) {
+  function fan({ lines, scale, unit, fromZero }, width) {
     const numbers = Object.fromEntries(Object.entries(lines).map(([name, line]) => [name, line.map((whole) => whole && whole / scale)]));
     const past = times.slice(0, numbers.past.length);
     const origin = past.at(-1);
@@ -106,6 +106,8 @@ const FIGURES = (() => {
         { rangemode: fromZero ? "tozero" : "normal" },
         {
           margin: { l: 44, r: 20, t: 28, b: 8 },
+          // Half a step, or a time near the origin would also list values from the other side of it.
+          hoverdistance: Math.ceil((width - 64) / (times.length - 1) / 2),
           shapes: [{ type: "line", x0: origin, x1: origin, y0: 0, y1: 1, yref: "paper", line: { color: muted, width: 1 } }],
           annotations: [
             label("forecast →", origin, ahead.length * 4 < past.length ? "right" : "left", 0),
