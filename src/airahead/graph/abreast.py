@@ -6,7 +6,7 @@ NumPy pays for every run along the last axis, and with channels last most runs a
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,7 +16,7 @@ from airahead.graph.backends import NUMPY, Array
 from airahead.graph.graphs import Graph, Node
 from airahead.graph.operations import OPERATIONS, UFUNCS
 
-_ALONG_AN_AXIS = ("sum", "mean", "max", "cumsum", "concat", "select")
+_ALONG_AN_AXIS = ("sum", "mean", "max", "concat", "select")
 _UFUNCS: dict[str, np.ufunc] = {name: getattr(np, name) for name in UFUNCS}
 _OVERWRITING = {*UFUNCS, "relu"}
 _NEVER_A_VIEW = {*_OVERWRITING, "dense", "matmul"}
@@ -86,6 +86,8 @@ def _function(node: Node, nodes: Sequence[Node]) -> Callable[..., Array]:
     match node.operation:
         case name if name in _ALONG_AN_AXIS:
             return partial(operation, **attributes | {"axis": attributes["axis"] - 1})
+        case "cumsum":
+            return partial(_cumsum, axis=attributes["axis"] - 1)
         case "relu":
             # Unlike `maximum` with a scalar, this is vectorised.
             return lambda x, out=None: x.clip(0, np.inf, out)
@@ -106,6 +108,14 @@ def _function(node: Node, nodes: Sequence[Node]) -> Callable[..., Array]:
 
 def _is_matrix(node: Node) -> bool:
     return not node.batched and len(node.shape) == 2
+
+
+def _cumsum(x: Array, axis: int) -> Array:
+    """Row by row. NumPy's own goes down one strided column at a time."""
+    totals = x.copy()
+    for before, row in pairwise(np.moveaxis(totals, axis, 0)):
+        row += before
+    return totals
 
 
 def _dense(x: Array, kernel: Array, bias: Array) -> Array:
