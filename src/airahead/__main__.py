@@ -1,3 +1,3 @@
-from airahead.cli import main
+from airahead.cli import program
 
-main()
+program()

@@ -254,6 +254,22 @@ def test_a_bad_argument_is_named(run, line, refusal):
     assert refusal in errors
 
 
+@pytest.mark.parametrize(("fault", "status"), [("pass", 0), ("raise airahead.InputError('no')", 2), ("1 / 0", 1)])
+def test_the_quick_exit_keeps_the_status_the_output_and_the_cleaning_up(monkeypatch, fault, status):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    code = f"""
+import atexit, threading, airahead.cli
+@airahead.cli.app.command()
+def work():
+    atexit.register(print, "cleaned")
+    threading.Timer(0.05, print, ["finished"]).start()
+    {fault}
+airahead.cli.program()
+"""
+    done = python(code, "work", capture_output=True)
+    assert (done.returncode, done.stdout.split()) == (status, ["finished", "cleaned"])
+
+
 def test_version(run):
     status, output, _ = run("--version")
     assert (status, output.split()[0]) == (0, "airahead")

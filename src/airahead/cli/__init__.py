@@ -14,11 +14,21 @@ from airahead.errors import InputError
 _OBJECTS_BEFORE_A_COLLECTION, _OBJECTS_BETWEEN_COLLECTIONS = 200_000, 50_000
 
 
+def program() -> None:
+    """`main` in a process of its own, which ends as quickly as it can."""
+    atexit.register(_leave)
+    try:
+        main()
+    except BaseException as end:
+        if not isinstance(end, SystemExit) or end.code:
+            atexit.unregister(_leave)
+        raise
+
+
 def main() -> None:
-    # Importing makes many objects and no garbage, and at the end the system frees them all.
+    # Importing makes many objects and no garbage.
     gc.set_threshold(_OBJECTS_BEFORE_A_COLLECTION)
     gc.callbacks.append(lambda phase, info: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
-    atexit.register(gc.freeze)
     # The linear algebra runs on one thread anyway, and idle ones spin for a while after they start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -28,3 +38,10 @@ def main() -> None:
     except InputError as error:
         print(f"airahead: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+
+
+def _leave() -> None:
+    """Once threads have ended and libraries have cleaned up, the system frees the rest faster than Python would."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(0)

@@ -51,6 +51,8 @@ class Abreast:
         self._inputs = {position: node for position, node in enumerate(nodes) if node.operation == "input"}
         # Once glibc has freed a block this large, it keeps smaller ones for the next batch instead of unmapping them.
         np.empty(_LARGEST_HEAP_BLOCK, np.uint8)
+        # So this one lies in the heap, where the huge pages that NumPy asks for spare the batches most page faults.
+        np.empty(_LARGEST_HEAP_BLOCK // 2, np.uint8)
 
     @classmethod
     def of(cls, graph: Graph) -> "Abreast":
