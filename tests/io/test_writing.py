@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from airahead.errors import InputError
+from airahead.io import cells, writing
 from airahead.io.options import ReadOptions
 from airahead.io.reading import read_data
 from airahead.io.writing import TABLE_SUFFIXES, readings_table, write_table
@@ -55,3 +56,26 @@ def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
 def test_a_bad_output_path(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write_table(pl.DataFrame({"a": [1]}), tmp_path / name)
+
+
+@pytest.mark.parametrize(("suffix", "most"), [(".csv", 49), (".parquet", 49), (".json", 10)])
+def test_only_what_reads_back_is_written(tmp_path, monkeypatch, suffix, most):
+    frame = pl.DataFrame({"time": [1_700_000_000 + 60 * minute for minute in range(most + 1)], "pm25": 1.0})
+    table, path = readings_table(read_data(frame, ReadOptions())), tmp_path / f"out{suffix}"
+    for module in (cells, writing):
+        monkeypatch.setattr(module, "MAX_ROWS", 50)
+    write_table(table.head(most), path)
+    with pytest.raises(InputError, match=f"not written, as a table of more than {most} rows"):
+        write_table(table, path)
+    monkeypatch.setattr(writing, "MAX_BYTES", 100)
+    with pytest.raises(InputError, match="more than 100 bytes"):
+        write_table(table.head(5), path)
+    assert len(read_data(path, ReadOptions()).table) == most
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
+def test_no_readings_are_an_empty_table(read, tmp_path, suffix):
+    none = read("time,pm25\n2024-01-01 00:00,1\n").before(datetime(2020, 1, 1))
+    write_table(readings_table(none), tmp_path / f"out{suffix}")
+    assert readings_table(none).schema["unit"] == pl.String

@@ -73,6 +73,14 @@ def encoded(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     if isinstance(cells.dtype, pl.Categorical):
         return cells.dtype.categories.to_series(), cells.to_physical()
     distinct = cells.unique().drop_nulls()
+    if cells.dtype in (pl.Datetime, pl.Int64) and not cells.has_nulls():
+        known, found = (distinct := distinct.sort()).to_numpy().view(np.int64), np.empty(len(cells), np.uint32)
+
+        def look_up(rows: slice) -> None:
+            found[rows] = known.searchsorted(cells[rows].to_numpy().view(np.int64))
+
+        in_blocks(look_up, len(cells))
+        return distinct, pl.Series(found)
     places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
     return distinct, cells.replace_strict(distinct, places, default=None, return_dtype=pl.UInt32)
 

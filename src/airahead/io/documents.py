@@ -13,11 +13,13 @@ from airahead.errors import InputError
 from airahead.io.cells import NotDataError, Sheet, check_size, too_many
 from airahead.io.flattening import Block, flattened
 from airahead.io.frames import DAMAGE, frame_columns
+from airahead.io.large import line_ends
 from airahead.io.notes import Notes
 from airahead.io.spellings import spelled_role, spelled_variable
 
 _MAX_RECORD_BYTES = 2**20
 _WAY = 'Write records like {"time": "2024-03-01 13:00", "pm25": 12}, or export the readings as CSV.'
+_BROKEN = "Lines left out for not being whole records: {count} ({names})."
 _FLAT_RECORD = r"^\{[^{}\[\]]*\}$"
 
 
@@ -40,7 +42,13 @@ def json_sheet(content: bytes) -> Sheet:
 
 def json_lines_sheet(content: bytes, file: str, notes: Notes) -> Sheet:
     """A record on each line. A logger that lost its power leaves a broken one."""
-    check_size(content.count(b'":'), 1)
+    check_size(fields := content.count(b'":'), 1)
+    end = content.rfind(b"}\n") + 1
+    if b"}" not in (rest := content[end:].strip()) and b"\n" not in rest:
+        frame = _alike_records(content[:end], fields - rest.count(b'":'))
+        if frame is not None:
+            notes.add(_BROKEN, file, count=int(bool(rest)))
+            return Sheet(frame_columns(frame))
     lines = pl.Series(content.decode().split("\n")).str.strip_chars().replace("", None).drop_nulls()
     flat = lines.str.contains(_FLAT_RECORD)
     # Polars reads flat records several times faster, but cannot pass over a broken one.
@@ -48,7 +56,7 @@ def json_lines_sheet(content: bytes, file: str, notes: Notes) -> Sheet:
     broken = int((~flat).sum()) - len(nested)
     if too_many(broken, len(lines)):
         raise InputError(f"this JSON is cut short or damaged. {_WAY}")
-    notes.add("Lines left out for not being whole records: {count} ({names}).", file, count=broken)
+    notes.add(_BROKEN, file, count=broken)
     if nested:
         return _nested_sheet(f"[{','.join([*lines.filter(flat), *nested])}]".encode())
     # Python writes these for a failed reading, though JSON has no such words.
@@ -57,6 +65,18 @@ def json_lines_sheet(content: bytes, file: str, notes: Notes) -> Sheet:
         return Sheet(frame_columns(pl.read_ndjson(io.StringIO(text), infer_schema_length=None)))
     except DAMAGE:
         raise InputError(f"a line of it is not valid JSON. {_WAY}") from None
+
+
+def _alike_records(lines: bytes, fields: int) -> pl.DataFrame | None:
+    """None unless each line is a flat record, with only such fields as the first hundred have."""
+    try:
+        frame = pl.read_ndjson(lines, infer_schema_length=100)
+    except DAMAGE:
+        return None
+    unread = fields - sum(column.count() for column in frame)
+    is_whole = not unread or unread == len(re.findall(rb'":\s*null\b', lines))
+    is_flat = len(frame) == line_ends(lines) + 1 and not any(kind.is_nested() for kind in frame.dtypes)
+    return frame if is_whole and is_flat else None
 
 
 def _is_record(line: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import field, replace
+from functools import lru_cache
 from typing import Any
 
 from airahead.data.variables import VARIABLES
@@ -102,6 +103,7 @@ def _scalars(record: Record, path: str = "") -> Iterator[tuple[str, Any]]:
             yield path + name, value
 
 
+@lru_cache(maxsize=4096)
 def _role(name: str) -> str | None:
     role = spelled_role(name)
     if role is None or role[0] == "ignore":

@@ -91,8 +91,9 @@ def _with_station_columns(layout: Layout) -> Layout:
     """Each column of numbers becomes a value column, named after its station."""
 
     def is_station(column: Column) -> bool:
-        cells = column.cells.drop_nulls().head(100).cast(pl.String)
-        return column.role == "measured" and not (len(cells) and cells.str.contains(r"^\p{L}{5}").all())
+        cells = column.cells
+        words = (cells.drop_nulls() if cells.has_nulls() else cells).head(100).to_list()
+        return column.role == "measured" and not (words and all(re.match(r"[^\W\d_]{5}", str(word)) for word in words))
 
     return replace(layout, columns=[replace(c, role="value") if is_station(c) else c for c in layout.columns])
 
@@ -104,7 +105,7 @@ def with_stations_stacked(layout: Layout, keys: Keys, known: Format, held: str) 
         return layout, keys
     spelled = [spelled_variable(column.name) for column in columns]
     names = as_enum(pl.Series([known.aliases.get(name, name) for name, _ in spelled]))
-    stations = names.gather(pl.int_range(height * len(columns), eager=True) // height)
+    stations = pl.concat([names.new_from_index(at, height) for at in range(len(columns))], rechunk=True)
     rows = pl.concat([keys.rows] * len(columns)).with_columns(station=stations)
     same_type = len({column.cells.dtype for column in columns}) == 1
     cells = pl.concat([column.cells if same_type else column.cells.cast(pl.String) for column in columns])

@@ -74,7 +74,7 @@ def parse_stamps(cells: pl.Series, date_order: str | None, usual_order: str | No
 
 
 def _from_text(text: pl.Series, date_order: str | None, usual_order: str | None) -> pl.DataFrame:
-    for parse in (_from_iso, _from_numbers):
+    for parse in (_from_iso, _from_iso_up_to_24, _from_numbers):
         if (stamps := parse(text)) is not None:
             return stamps
     try:
@@ -126,6 +126,17 @@ def _from_iso(text: pl.Series) -> pl.DataFrame | None:
         if times.count() == text.count() and cast(int, times.min()) > _YEAR_1000:
             return _from_microseconds(times, bool(offset))
     return None
+
+
+def _from_iso_up_to_24(text: pl.Series) -> pl.DataFrame | None:
+    ending = r"([T ])24(:00(?::00)?)$"
+    if (
+        not (is_late := text.str.contains(ending)).any()
+        or (stamps := _from_iso(text.str.replace(ending, "${1}00$2"))) is None
+    ):
+        return None
+    late = pl.lit(is_late.cast(pl.Int8))
+    return stamps.with_columns(time=pl.col("time") + pl.duration(days=late), midnight=pl.col("midnight") + 24 * late)
 
 
 def _from_numbers(text: pl.Series) -> pl.DataFrame | None:

@@ -1,17 +1,23 @@
 """A workbook's sheets as CSV text, so that their titles, headers and cells are read like any other table's."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import polars as pl
 
 from airahead.errors import InputError
 from airahead.io.cells import check_size
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_XLS = b"\xd0\xcf\x11\xe0"
+_TOP_ROWS = 200
 _UNTIDY = r"[\r\n ]|\.[0-9]{3}$"
 
 
 def is_workbook(content: bytes) -> bool:
     """For content that is out of its archives: the only zip files left are documents."""
-    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return content.startswith((b"PK\x03\x04", _XLS))
 
 
 def sheets_as_text(content: bytes) -> dict[str, bytes]:
@@ -22,15 +28,34 @@ def sheets_as_text(content: bytes) -> dict[str, bytes]:
     try:
         book = fastexcel.read_excel(content)
         for name in book.sheet_names:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            check_size(sheet.height, sheet.width)
+            load = partial(book.load_sheet, name, header_row=None)
+            # An xls file is parsed once, when it is opened, so its sheets can be loaded in parts.
+            sheet = load(skip_rows=0, n_rows=_TOP_ROWS if content.startswith(_XLS) else None, dtypes="string")
+            check_size(sheet.total_height, sheet.width)
             if sheet.visible == "visible" and sheet.height:
                 texts[name] = _as_csv(pl.DataFrame(sheet))
+                if sheet.total_height > sheet.height:
+                    texts[name] += _as_csv(_below_the_top(partial(load, skip_rows=_TOP_ROWS)))
     except (fastexcel.FastExcelError, pl.exceptions.PanicException):
         raise InputError("this is not a workbook, or it is damaged or locked. Save the sheet as CSV.") from None
     if not texts:
         raise InputError("the workbook is empty. Export it again, or remove it.")
     return texts
+
+
+def _below_the_top(load: Callable[..., Any]) -> pl.DataFrame:
+    """Text, but for the columns of whole numbers, which Polars spells many times faster than the workbook's library."""
+    import fastexcel
+
+    try:
+        typed = pl.DataFrame(load(schema_sample_rows=None, dtype_coercion="strict"))
+    except fastexcel.FastExcelError:
+        return pl.DataFrame(load(dtypes="string"))
+    whole = {c.name: c.cast(pl.Int32, strict=False) for c in typed if c.dtype == pl.Float64}
+    whole = {name: cells for name, cells in whole.items() if cells.eq_missing(typed[name]).all()}
+    others = [at for at, name in enumerate(typed.columns) if name not in whole]
+    texts = iter(pl.DataFrame(load(use_columns=others, dtypes="string")) if others else ())
+    return pl.DataFrame({name: whole[name] if name in whole else next(texts) for name in typed.columns})
 
 
 def _to_the_second(cells: pl.Series) -> pl.Series:
@@ -42,7 +67,10 @@ def _to_the_second(cells: pl.Series) -> pl.Series:
 
 def _as_csv(cells: pl.DataFrame) -> bytes:
     # One look at a column spares most of them the rest.
-    columns = [_tidy(column) if column.str.contains(_UNTIDY).any() else column for column in cells]
+    columns = [
+        _tidy(column) if column.dtype == pl.String and column.str.contains(_UNTIDY).any() else column
+        for column in cells
+    ]
     return pl.DataFrame(columns).write_csv(include_header=False).encode()
 
 
