@@ -18,6 +18,9 @@ from airahead.models.exported.loading import load_model
 from airahead.models.forecaster import Forecaster
 from airahead.models.latest import forecast_latest
 from airahead.progress import Progress, silent
+from airahead.threads import one_thread
+from airahead.training.fitting import fit
+from airahead.training.grids import Grids
 from airahead.training.regional import fit_regions
 
 
@@ -38,7 +41,14 @@ def train(
         if resume is None:
             job = read_job(data, model, arguments, "train", regions, progress)
             recipe, readings = job.for_training(until)
-            return fit_regions(readings, recipe, job.options, job.weather, progress, executor, regions)
+            options, weather = job.options, job.weather
+            if regions > 1:
+                return fit_regions(readings, recipe, options, weather, progress, executor, regions)
+            progress("Preparing", 0)
+            with one_thread():
+                grids = Grids.of(readings, recipe.with_settings(options.settings), options)
+            del job, readings  # They take more memory than all of training.
+            return fit(grids, recipe, options, weather, progress, executor)  # type: ignore[arg-type]
         if regions != 1:
             raise InputError("--regions: an update cannot split a model. Leave it out, or train anew.")
         return update(data, model, resume, until, arguments, progress, executor)

@@ -28,7 +28,7 @@ def with_blocks_stacked(sheet: Sheet) -> Sheet:
     variables = [cells.name for _, cells in named if _is_variable(cells.name)]
     above: list[str] = [*(sheet.title[-1] if sheet.title else ()), *[""] * len(sheet.columns)]
     # A merged cell holds its text in its first column.
-    owners: list[str] = list(accumulate(above, lambda before, cell: cell or before))
+    owners = list(accumulate(above, lambda before, cell: cell or before, initial=""))[1:]
     is_by_station = len(set(variables)) < len(variables)
     if times and times.count(times[0]) > 1:
         starts = [0, *[at for at, cells in named if cells.name == times[0]][1:], len(sheet.columns)]
