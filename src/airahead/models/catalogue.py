@@ -18,7 +18,7 @@ _AUTO = Model(
     "auto",
     auto,
     description="The pretrained network, fine-tuned and joined by networks of its own as the history grows.",
-    given={"members": 4, "rate": 0.002, "weight_decay": 0.45, "withhold": True, "pretrained": True, "holidays": "auto"},
+    given={"members": 2, "rate": 0.002, "weight_decay": 0.45, "withhold": True, "pretrained": True, "holidays": "auto"},
     fallbacks=(persistence, seasonal, climatology),
     space={"width": (48, 96, 160), "decoder": (32, 64, 96), "dropout": (0.05, 0.1, 0.2), "rate": (0.001, 0.002)},
     start=Start(),

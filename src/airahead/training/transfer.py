@@ -14,12 +14,14 @@ from airahead.models.model import Model
 from airahead.models.networks import Network
 from airahead.models.pretrained import Start
 from airahead.models.schedule import Schedule
-from airahead.progress import Progress, within
+from airahead.progress import Progress
+from airahead.training.alongside import alongside
 from airahead.training.history import History
 from airahead.training.learning import copies, learned, learned_whole
 from airahead.training.validation import Validation
 
 _UPDATES_A_DAY = 1.4
+_VALUES_TO_CHOOSE_BY = 300_000
 # Fewer change little, and are not worth compiling for.
 _FEWEST_UPDATES = 100
 # By this share, over the square root of the days held back, a model may lose there by chance.
@@ -39,16 +41,19 @@ def transfer(
     if not (history.is_split and model.is_installed):
         return shipped, [_why_as_shipped(model)]
 
-    validation, notes = Validation(history, seed), []
-    backbone = _tuned(start.adaptable(layout), schedule, history, earlier, seed, within(progress, 0, 0.3)) or shipped
-    if backbone is not shipped:
-        before, after = validation.errors_between(shipped, backbone, _SHARES[[0, -1]])
-        if not after <= before * (1 + _CHANCE / np.sqrt(history.held.days)):
-            backbone, notes = (
-                shipped,
-                ["Fine-tuning lost on held-back time, so the pretrained weights stay as they are."],
-            )
-    local = _own(own, schedule, history, earlier, seed, within(progress, 0.3, 1))
+    validation = Validation(history, seed, most_values=_VALUES_TO_CHOOSE_BY)
+
+    def better_backbone(progress: Progress) -> tuple[Draft, list[str]]:
+        if not (tuned := _tuned(start.adaptable(layout), schedule, history, earlier, seed, progress)):
+            return shipped, []
+        before, after = validation.errors_between(shipped, tuned, _SHARES[[0, -1]])
+        if after <= before * (1 + _CHANCE / np.sqrt(history.held.days)):
+            return tuned, []
+        return shipped, ["Fine-tuning lost on held-back time, so the pretrained weights stay as they are."]
+
+    with alongside(better_backbone) as other:
+        local = _own(own, schedule, history, earlier, seed, progress)
+        backbone, notes = other.result()
 
     def share(shares: Floats, with_weather: bool = False) -> float:
         """Held-back days are few beside the weather's whims, so it takes a clear gain to leave the usual share."""
@@ -92,10 +97,13 @@ def _tuned(
     Stopping early would stop at once: departures from a running mean add up to nothing over a history, so whatever
     tilt the fitted days teach, the held-back ones have the opposite.
     """
-    steps = max(1, min(schedule.steps // 3, round(_UPDATES_A_DAY * history.fitted.days)))
-    if steps < _FEWEST_UPDATES and not (earlier and copies(Graph.of(forecast=network.forecast), earlier)):
+    wanted = max(1, min(schedule.steps // 3, round(_UPDATES_A_DAY * history.fitted.days)))
+    if wanted < _FEWEST_UPDATES and not (earlier and copies(Graph.of(forecast=network.forecast), earlier)):
         return None
-    gentle = replace(schedule, members=1, steps=steps, epochs=0, rate=schedule.rate / 20, weight_decay=0, patience=0)
+    # Where there are many, half as many of twice the size do as well.
+    steps = min(wanted, max(_FEWEST_UPDATES, schedule.steps // 6))
+    rate = schedule.rate / 20 * wanted / steps
+    gentle = replace(schedule, members=1, steps=steps, epochs=0, rate=rate, weight_decay=0, patience=0)
     return Draft.of(history.layout, learned(network, gentle, history, earlier, seed, progress))
 
 

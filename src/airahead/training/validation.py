@@ -36,11 +36,11 @@ class Validated:
 class Validation:
     """A sample of a history's held-back cases, with what was measured after each."""
 
-    def __init__(self, history: History, seed: int) -> None:
+    def __init__(self, history: History, seed: int, most_values: int = _MOST_VALUES) -> None:
         self._layout = layout = history.layout
         self._expects_weather = history.expects_weather
         self._random = np.random.default_rng(seed)
-        held, cases = history.held, min(_MOST_CASES, _MOST_VALUES // (layout.leads * len(layout.targets)) + 100)
+        held, cases = history.held, min(_MOST_CASES, most_values // (layout.leads * len(layout.targets)) + 100)
         if not history.is_split:
             # Nothing is being chosen, and a forecast without training should come at once and in little memory.
             cases = min(cases // 3, _MOST_VALUES_UNTRAINED // (layout.leads * len(layout.targets)) + 20)
