@@ -71,8 +71,12 @@ class Cases(NamedTuple):
             inside = (steps >= 0) & (steps < series.shape[1]) & (rows >= 0)[:, None]
             flat = np.where(inside, rows[:, None] * series.shape[1] + steps, 0)
             values = np.take(series.reshape(-1, series.shape[2]), flat, axis=0, mode="clip")
-            measured = inside[..., None] & ~np.isnan(values)
-            batch[name], batch[f"{name}_mask"] = np.where(measured, values, 0), measured.astype(np.float32)
+            # With the cases side by side in memory, as `Abreast` runs them.
+            values = values.transpose(1, 2, 0).copy()
+            measured = ~np.isnan(values) & inside.T.copy()[:, None]
+            values.view(np.int32)[...] *= measured  # Several times faster than `where`.
+            batch[name] = values.transpose(2, 0, 1)
+            batch[f"{name}_mask"] = measured.astype(np.float32).transpose(2, 0, 1)
 
         for name in ("window", "neighbours"):
             if name in shapes:

@@ -1,5 +1,8 @@
 """Making training cases as imperfect as live ones: uncertain weather, lost inputs, young stations."""
 
+from functools import reduce
+from operator import and_
+
 import numpy as np
 
 from airahead.data.durations import DAY, HOUR
@@ -60,12 +63,14 @@ def withhold(layout: Layout, batch: Batch, random: np.random.Generator) -> Batch
         """Now and then, only the first so many of `steps`."""
         return ~chance(share) | (np.arange(steps)[:, None] <= steps * random.random((count, 1, 1)) ** 2)
 
-    def keep(name: str, kept: Array) -> None:
+    def keep(name: str, *conditions: Array) -> None:
+        # NumPy is fast only where both factors lie alike in memory, which is with the cases side by side.
+        kept = reduce(and_, (condition.transpose(1, 2, 0).copy() for condition in conditions)).astype(np.float32)
         for key in (name, f"{name}_mask"):
-            batch[key] = batch[key] * kept
+            batch[key] = (batch[key].transpose(1, 2, 0) * kept).transpose(2, 0, 1)
 
     if "weather" in batch:
-        keep("weather", ~chance(0.5) & ~chance(0.04, len(layout.weather)) & steps_kept(layout.leads, 0.1))
+        keep("weather", ~chance(0.5), ~chance(0.04, len(layout.weather)), steps_kept(layout.leads, 0.1))
     alone = chance(0.1)
     for name in ("neighbours", "peers"):
         if name in batch:
@@ -76,5 +81,5 @@ def withhold(layout: Layout, batch: Batch, random: np.random.Generator) -> Batch
         from_afar = np.array([describe(name).role == "weather" or name.startswith(OUTDOOR) for name in layout.inputs])
         spared = np.isin(layout.inputs, layout.targets)
         lost = (chance(0.03, len(layout.inputs)) | chance(0.05) & from_afar) & ~spared
-        keep("window", ~lost & steps_kept(batch["window"].shape[1], 0.05)[:, ::-1])
+        keep("window", ~lost, steps_kept(batch["window"].shape[1], 0.05)[:, ::-1])
     return batch
