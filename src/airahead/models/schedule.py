@@ -17,6 +17,8 @@ class Schedule:
     epochs: int = 0
     """Above 0, the most passes over the training cases, in place of `steps`."""
     batch: int = 64
+    uses: int = 1
+    """How often each batch is used, about 200 updates apart. Making one can cost more than learning from it."""
     stride: int = 1
     """Train on every nth origin."""
     optimiser: str = "adam"

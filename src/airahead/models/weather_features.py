@@ -54,7 +54,7 @@ class Outlook:
         forecast, hours = self.forecast, self.layout.step / HOUR
         change = (forecast.values - self.past.mean().filled(forecast.at([0]).values)) * forecast.mask * 2
         effects = layers.dense(concat([forecast.values, change]).clip(-_LIMIT, _LIMIT), _RESERVOIRS, "relu")
-        rates = (layers.dense(effects, _RESERVOIRS) + np.linspace(-4, -1, _RESERVOIRS)).map("softplus")
+        rates = (layers.dense(effects, _RESERVOIRS) + np.linspace(-4, -1, _RESERVOIRS)).map("sigmoid")
         # A matrix product, since LiteRT has no running sum of integers.
         so_far = constant(np.tri(self.layout.leads))
         left = (so_far.thin() @ rates * -hours).map("exp")

@@ -62,7 +62,7 @@ def descend(
         members.append(_Member(trainer, weights, random, checked))
 
     # All see the same batches, which are made once, and a round ahead.
-    fed = feed.rounds(fitted, size, np.random.default_rng([seed, schedule.members]))
+    fed = feed.reused(feed.rounds(fitted, size, np.random.default_rng([seed, schedule.members])))
     batches, running = next(fed), members
     with ThreadPoolExecutor(cores()) as pool:
         for done in range(1, rounds + 1):

@@ -5,6 +5,7 @@ That is most of a graph's nodes. NumPy runs them as fast as JAX does, and has no
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from math import prod
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from airahead.training.split import Part
 
 _TRAINED_LEADS = 8
 _ROUND_CELLS = 50_000_000
+_REUSED_ROUNDS = 4
 _OF_TRAINING = ("weight", "dropout", "noise")
 
 
@@ -62,6 +64,16 @@ class Feed:
             parts = [self._inputs(part, chosen[group], leads[group], random) for group in groups]
             inputs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
             yield Batches(inputs, leads, random.integers(2**31, size=batches, dtype=np.int32))
+
+    def reused(self, rounds: Iterator[Batches]) -> Iterator[Batches]:
+        """A few rounds, the same again for each further use, and then the next few."""
+        while self._schedule.uses > 1:
+            kept: list[Batches] = []
+            for batches in islice(rounds, _REUSED_ROUNDS):
+                kept.append(batches)
+                yield batches
+            yield from kept * (self._schedule.uses - 1)
+        yield from rounds
 
     def _leads(self, batches: int, random: np.random.Generator) -> Array:
         """One from each of several stretches, the near ones more finely."""
