@@ -6,7 +6,7 @@ from airahead.graph import layers
 from airahead.graph.abreast import Abreast
 from airahead.graph.graphs import Graph
 from airahead.graph.tensors import apply, placeholder, weight
-from airahead.training.compiled import backend
+from airahead.training.compiled import Hashes, backend
 
 NAN = np.nan
 
@@ -109,6 +109,16 @@ def test_dropout_and_noise_act_in_training_only():
     assert [set(output.ravel()) for output in graph.evaluate(ones).values()] == [{1}, {0}]
     dropped, noise = graph.evaluate(ones, backend(np.random.default_rng(0))).values()
     assert [(dropped == 0).mean(), dropped.mean(), noise.std()] == pytest.approx([0.25, 1, 2], abs=0.05)
+
+
+def test_hashed_random_numbers_are_even_and_unrelated():
+    first, other = Hashes(jax.numpy.int32(7)), Hashes(jax.numpy.int32(7 ^ 1 << 28))
+    draws = np.array([random.random((200, 200)).ravel() for random in (first, first, other)])
+    assert 0 < draws.min() < draws.max() < 1
+    np.testing.assert_allclose(np.histogram(draws, 10, (0, 1), density=True)[0], 1, atol=0.03)
+    np.testing.assert_allclose(np.corrcoef([*draws, np.roll(draws[0], 1)]), np.eye(4), atol=0.02)
+    normal = np.asarray(first.standard_normal((40_000,)))
+    assert [normal.mean(), normal.std(), (normal > 1.96).mean()] == pytest.approx([0, 1, 0.025], abs=0.01)
 
 
 def test_a_shorter_input_is_the_end_of_the_longer():

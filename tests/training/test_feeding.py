@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import count, islice
 
 import numpy as np
 import pytest
@@ -65,3 +66,10 @@ def weightless(layout):
 def test_an_architecture_may_do_without_values_inputs_or_weights(architecture):
     model = airahead.train(small_network(), architecture, targets="pm25", horizon="1h", settings={"steps": 50})
     assert airahead.forecast(small_network(), model).table["q50"].is_finite().sum() == 3
+
+
+def test_after_the_first_rounds_each_is_used_again_a_few_rounds_later(monkeypatch):
+    _, feed, _ = fed("auto", monkeypatch)
+    assert list(islice(feed.reused(count()), 22)) == [*range(8), 4, 5, 6, 7, 8, 9, 10, 11, 8, 9, 10, 11, 12, 13]
+    _, feed, _ = fed("wardana/cnn-lstm-spatial", monkeypatch)
+    assert list(islice(feed.reused(count()), 22)) == list(range(22))

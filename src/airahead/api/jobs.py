@@ -48,7 +48,7 @@ def train(
             with one_thread():
                 grids = Grids.of(readings, recipe.with_settings(options.settings), options)
             del job, readings  # They take more memory than all of training.
-            return fit(grids, recipe, options, weather, progress, executor)  # type: ignore[arg-type]
+            return fit(grids, recipe, options, weather, progress, executor)
         if regions != 1:
             raise InputError("--regions: an update cannot split a model. Leave it out, or train anew.")
         return update(data, model, resume, until, arguments, progress, executor)

@@ -5,7 +5,7 @@ from airahead.graph.starts import SCHEMES
 from airahead.models.settings import check_choices
 from airahead.records import record
 
-_LIMITS = {"members": 64, "batch": 8192, "averaging": 0.9999}
+_LIMITS = {"members": 64, "batch": 8192, "uses": 100, "averaging": 0.9999}
 
 
 @record
@@ -18,7 +18,7 @@ class Schedule:
     """Above 0, the most passes over the training cases, in place of `steps`."""
     batch: int = 64
     uses: int = 1
-    """How often each batch is used, about 200 updates apart. Making one can cost more than learning from it."""
+    """How often each batch but the first 200 is used, 200 updates apart. One can cost more to make than to learn."""
     stride: int = 1
     """Train on every nth origin."""
     optimiser: str = "adam"

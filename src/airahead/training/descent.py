@@ -64,7 +64,7 @@ def descend(
     # All see the same batches, which are made once, and a round ahead.
     fed = feed.reused(feed.rounds(fitted, size, np.random.default_rng([seed, schedule.members])))
     batches, running = next(fed), members
-    with ThreadPoolExecutor(cores()) as pool:
+    with ThreadPoolExecutor(cores() + 1) as pool:
         for done in range(1, rounds + 1):
             coming = pool.submit(next, fed) if done < rounds else None
             is_look = done % rounds_a_check == 0 or done == rounds

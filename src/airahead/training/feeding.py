@@ -67,6 +67,8 @@ class Feed:
 
     def reused(self, rounds: Iterator[Batches]) -> Iterator[Batches]:
         """A few rounds, the same again for each further use, and then the next few."""
+        # A short history is learned within the first rounds, where repeats did harm.
+        yield from islice(rounds, _REUSED_ROUNDS)
         while self._schedule.uses > 1:
             kept: list[Batches] = []
             for batches in islice(rounds, _REUSED_ROUNDS):

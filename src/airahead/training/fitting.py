@@ -26,6 +26,7 @@ from airahead.models.trees import Trees
 from airahead.progress import Progress, silent
 from airahead.records import record
 from airahead.threads import one_thread
+from airahead.training.grids import Grids
 from airahead.training.history import History
 from airahead.training.learning import learned
 from airahead.training.least_squares import solve
@@ -36,7 +37,7 @@ from airahead.training.validation import Validation
 
 @one_thread()
 def fit(
-    readings: Readings,
+    readings: Readings | Grids,
     model: Recipe,
     options: ModelOptions,
     weather: pl.DataFrame | None = None,

@@ -16,12 +16,10 @@ from airahead.models.model import Recipe
 from airahead.models.options import ModelOptions
 from airahead.models.surroundings import Surroundings
 from airahead.records import record
-from airahead.training.grids import Grids, steps_needed
+from airahead.training.grids import Grids
 from airahead.training.split import Part, part, split
 from airahead.training.statistics import scale_of, statistics_of
 from airahead.training.weather import training_weather
-
-__all__ = ["History", "calendar_of", "steps_needed"]
 
 _TUNED_AFTER_DAYS, _TUNED_AFTER_STEPS, _TUNED_AFTER_HORIZONS = 28, 200, 4
 

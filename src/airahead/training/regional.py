@@ -21,7 +21,7 @@ from airahead.models.options import ModelOptions
 from airahead.models.surroundings import nearest
 from airahead.progress import Progress
 from airahead.training.fitting import fit
-from airahead.training.history import steps_needed
+from airahead.training.grids import steps_needed
 from airahead.training.joining import joined
 from airahead.training.partitioning import Names, informing, partition
 from airahead.training.variables import choose_targets

@@ -21,7 +21,8 @@ from airahead.models.regions import RegionalGraph
 from airahead.progress import Progress
 from airahead.threads import one_thread
 from airahead.training.fitting import combine, fit, fit_drafts
-from airahead.training.history import History, calendar_of, steps_needed
+from airahead.training.grids import steps_needed
+from airahead.training.history import History, calendar_of
 from airahead.training.learning import copies
 from airahead.training.split import split
 

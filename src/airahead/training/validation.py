@@ -1,6 +1,8 @@
 """What held-back time says of fitted models: which to keep, how wide their intervals are, and their skill."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -17,12 +19,15 @@ from airahead.models.calibration import Draft, fit_stretch
 from airahead.models.cases import Batch
 from airahead.models.copula import fit_dependence
 from airahead.records import record
+from airahead.threads import cores
 from airahead.training.history import History
 from airahead.training.perturbing import forecast_weather
+from airahead.training.split import Indices
 
 _FEWEST_CASES, _MOST_CASES, _CASES_IN_A_HORIZON = 150, 3000, 10
 _MOST_VALUES, _MOST_VALUES_UNTRAINED = 1_500_000, 200_000
 _FEW_DAYS = 10
+_CASES_FOR_A_THREAD = 500
 
 
 @record
@@ -127,11 +132,16 @@ class Validation:
 
     def _predict(self, draft: Draft, with_weather: bool = False) -> Batch:
         graph, held = Graph.of(median=draft.judged.median, offsets=draft.judged.offsets), self._held
-        if not with_weather:
-            return run(graph, held.cases._replace(weather=None, hindsight=None), held.origins, held.stations)
-        return run(
-            graph, held.cases, held.origins, held.stations, lambda b: forecast_weather(self._layout, b, self._random)
-        )
+        cases = held.cases if with_weather else held.cases._replace(weather=None, hindsight=None)
+
+        def predicted(rows: Indices, random: np.random.Generator) -> Batch:
+            change = partial(forecast_weather, self._layout, random=random)
+            return run(graph, cases, held.origins[rows], held.stations[rows], change)
+
+        parts = np.array_split(np.arange(len(held.origins)), len(held.origins) // _CASES_FOR_A_THREAD or 1)
+        with ThreadPoolExecutor(cores()) as pool:
+            outputs = list(pool.map(predicted, parts, self._random.spawn(len(parts))))
+        return {name: np.concatenate([part[name] for part in outputs]) for name in graph.outputs}
 
     def _mae(self, forecast: Floats) -> Floats:
         errors: Floats = np.nansum(np.abs(forecast - self._observed), axis=(0, 1), dtype=float) / self._counts.clip(1)
