@@ -84,8 +84,13 @@ class Unpacker:
         # Unlike `read`, `read1` hands over all that came before a cut.
         read = stream.read1 if isinstance(stream, gzip.GzipFile) else stream.read
         try:
-            while chunk := read(2**22):
-                self._spend(path, content.write(chunk))
+            while chunk := read(2**23):
+                self._spend(path, len(chunk))
+                if content.tell():
+                    content.write(chunk)
+                else:
+                    content = io.BytesIO(chunk)  # Which, unlike a write, makes no copy.
+                    content.seek(len(chunk))
         except EOFError:
             # A log is cut short whenever its logger is stopped. Any other file has lost something.
             if not (isinstance(stream, gzip.GzipFile) and is_json_lines(content.getvalue())):

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections import Counter
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -25,7 +26,7 @@ _FLAT_RECORD = r"^\{[^{}\[\]]*\}$"
 
 def is_json_lines(content: bytes) -> bool:
     """Whether the first line is a whole JSON object."""
-    return bool(re.match(rb"\s*\{[^\n]*\}\s*?(?:\n|$)", content[:_MAX_RECORD_BYTES]))
+    return bool(re.match(rb"\s*\{[^\n]*\}\s*?(?:\n|$)", memoryview(content)[:_MAX_RECORD_BYTES]))
 
 
 def json_sheet(content: bytes) -> Sheet:
@@ -117,7 +118,9 @@ def _column(name: str, blocks: list[Block]) -> pl.Series:
     kinds = set(map(type, cells)) - {type(None)}
     if float in kinds and kinds <= {int, float}:
         return pl.Series(cells, dtype=pl.Float64, strict=False).fill_nan(None)
-    return pl.Series([_text(cell) for cell in cells], dtype=pl.String)
+    # Most columns of a service's reply repeat a few cells. 1 and True would be one key.
+    spell = cache(_text) if len(kinds) == 1 and kinds <= {str, int, bool} else _text
+    return pl.Series(list(map(spell, cells)), dtype=pl.String)
 
 
 def _text(cell: Any) -> str | None:

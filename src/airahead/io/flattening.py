@@ -55,6 +55,8 @@ def _blocks(record: Record) -> Iterator[Block]:
 
 def _inner_blocks(record: Record, *, timed: bool) -> list[Block] | None:
     """The record's hourly or longest table, and any like it. None where the record is itself a row."""
+    if not _may_hold_table(record):
+        return None
     names, rows = record.get("fields", record.get("columns")), record.get("data", record.get("values"))
     if _is_list_of(names, str) and (rows == [] or _is_list_of(rows, list)):
         return [Block(_with_index(_named(names, rows), record.get("index")))]
@@ -73,6 +75,14 @@ def _inner_blocks(record: Record, *, timed: bool) -> list[Block] | None:
             tables[name] = []
     best = max(tables, key=lambda name: (name == "hourly", sum(b.height for b in tables[name])), default=None)
     return None if best is None else _with_siblings(best, tables)
+
+
+def _may_hold_table(record: Record) -> bool:
+    """A table is made of lists, or of records that hold nothing but records."""
+    kinds = set(map(type, record.values()))
+    if list in kinds or kinds == {dict}:
+        return True
+    return dict in kinds and any(_may_hold_table(value) for value in record.values() if isinstance(value, dict))
 
 
 def _with_siblings(best: str, tables: dict[str, list[Block]]) -> list[Block]:

@@ -76,7 +76,7 @@ def _unstated_units(variable: str, in_order: ArrayLike, notes: Notes) -> tuple[U
 def _sample_in_time_order(times: pl.Series, values: pl.Series) -> ArrayLike:
     """All the values of a short table. Of a long one, the earliest and an even sample of the rest."""
     if len(values) <= 2 * _SAMPLE and rises(microseconds(times)):
-        return values.to_numpy()
+        return values.filter(values != 0).to_numpy()
     rows, alive = pl.DataFrame({"time": times, "value": values}), pl.col("value") != 0
     if len(rows) > 2 * _SAMPLE:
         sample = rows.sample(_SAMPLE, seed=0, with_replacement=True).filter(alive).sort("time")
