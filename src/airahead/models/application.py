@@ -71,11 +71,13 @@ class Application:
         coarse = set(too_coarse(series, layout.step).select("station", "variable").iter_rows())
         if at and not set(at) & set(readings.stations):
             raise InputError(f"{model.source}: made for {listed(at)}, which {readings.source} lacks. Give --at.")
-        # What a station that comes later is, its first readings must tell.
-        later = readings.series.filter(~pl.col("station").is_in(judged.stations))
-        first = later.filter(pl.col("first") == pl.min("first").over("station"))
-        openings = replace(readings, table=first.select("station", "variable", time="first", value=0.0))
-        surroundings = model.surroundings.including(judged).including(openings)
+        surroundings = model.surroundings.including(judged)
+        if later := set(readings.stations).difference(judged.stations):
+            # What a station that comes later is, its first readings must tell.
+            is_first = pl.col("first") == pl.min("first").over("station")
+            first = readings.series.filter(pl.col("station").is_in(sorted(later)), is_first)
+            openings = replace(readings, table=first.select("station", "variable", time="first", value=0.0))
+            surroundings = surroundings.including(openings)
         panel = grid(regular, layout.step, layout.variables, judged.stamps(targets, at))
         panel = with_outside(panel, whole or readings, judged, surroundings.places, layout.outside)
         rooms = [name for name, place in surroundings.places.items() if place.kind == "indoor"]
