@@ -85,6 +85,8 @@ def is_usual(group, name):
     """Whether a run with no pattern has it. That leaves out the long cases that tell nothing new."""
     if group in ("100x73", "100x730", "1000x730"):
         return name in GROWING
+    if name == "tune":
+        return group not in ("simat", "1000x73")
     return group == "sensor" or name not in ("python-train", "python-tune", "python-reproduce")
 
 

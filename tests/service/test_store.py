@@ -44,7 +44,7 @@ def test_memory_and_file_agree_whatever_the_order(tmp_path_factory, batches):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".parquet", ".JSON"])
-@pytest.mark.parametrize("count", [1, 21, 150])
+@pytest.mark.parametrize("count", [0, 1, 21, 150])
 def test_an_export_in_batches_is_the_whole(tmp_path, monkeypatch, suffix, count):
     monkeypatch.setattr(dumping, "_BATCH", 20)
     store = ReadingStore(database := Database(tmp_path / "store"))
@@ -58,6 +58,15 @@ def test_an_export_in_batches_is_the_whole(tmp_path, monkeypatch, suffix, count)
     read = pl.read_parquet if suffix == ".parquet" else bytes
     batches, whole = (read(path.read_bytes()) for path in sorted(folder.iterdir()))
     assert batches.equals(whole) if suffix == ".parquet" else batches == whole
+
+
+@pytest.mark.parametrize(("since", "until", "expected"), [(10, 400, 390), (0, 120, 120), (61, 62, 1), (300, 100, 0)])
+def test_batches_keep_to_their_span(tmp_path, since, until, expected):
+    store = ReadingStore(database := Database(tmp_path / "store"))
+    store.add([("a", "pm25", to_micros(NOW) + at * MINUTE, at) for at in range(500)])
+    batches = store.batches(20, NOW + timedelta(minutes=since), NOW + timedelta(minutes=until))
+    assert [value for batch in batches for value in batch.table["value"]] == list(range(since, since + expected))
+    database.close()
 
 
 def test_a_newer_schema_is_refused(serve):

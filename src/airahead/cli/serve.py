@@ -25,6 +25,8 @@ ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", hel
 State = Annotated[
     Path | None, typer.Option("--state", metavar="DIR", help="The store's folder. Default: airahead-state.")
 ]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="Default: the first reading.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive. Default: after the last.")]
 
 
 def require_extra() -> None:
@@ -146,16 +148,20 @@ def import_history(
 def export(
     context: typer.Context,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help=".csv, .parquet or .json")],
+    since: Since = None,
+    until: Until = None,
     config: ConfigFile = None,
     state: State = None,
 ) -> None:
-    """Write all stored readings as one table, which every other command reads."""
+    """Write the stored readings as one table, which every other command reads."""
     store_of(settings := settings_of(context, config, state))
     from airahead.api.outputs import TABLE_SUFFIXES, check_outputs
     from airahead.service.store.dumping import dump
 
     check_outputs([output], TABLE_SUFFIXES, [], {})
-    say(f"Wrote {output}: {dump(_opened(settings).readings, output):,} readings.")
+    service = _opened(settings)
+    count = dump(service.readings, output, service.moment(since), service.moment(until))
+    say(f"Wrote {output}: {count:,} readings.")
 
 
 @serve.command(epilog="Example: airahead serve remove balcony --variable pm25 --since 2025-03-21T08:00Z")
@@ -163,8 +169,8 @@ def remove(
     context: typer.Context,
     stations: Annotated[list[str], typer.Argument(metavar="STATION...")],
     variable: Annotated[str | None, typer.Option(metavar="NAME", help="Default: all.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="Default: its first reading.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME", help="Exclusive. Default: after its last.")] = None,
+    since: Since = None,
+    until: Until = None,
     yes: Annotated[bool, typer.Option("--yes", help="Remove them. Without this they are only counted.")] = False,
     config: ConfigFile = None,
     state: State = None,

@@ -5,15 +5,17 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import datetime
 from functools import partial
 
 from prometheus_client import CollectorRegistry
 
 from airahead.errors import InputError
 from airahead.service.broker import Broker
-from airahead.service.clock import Clock
+from airahead.service.clock import Clock, from_micros, to_micros
 from airahead.service.config import Config
 from airahead.service.credentials import Credentials
+from airahead.service.intake.scalars import parse_time
 from airahead.service.places import listed_places
 from airahead.service.schedule import Schedule
 from airahead.service.store.database import FILE_NAME, Database
@@ -56,6 +58,11 @@ class Service:
     def station_called(self, name: str) -> str:
         """Its own name, from that or an alias."""
         return self.places.aliases.get(name, name)
+
+    def moment(self, text: str | None) -> datetime | None:
+        """From a user's words, which are on the local clock unless they have an offset."""
+        now = to_micros(self.clock.now())
+        return None if text is None else from_micros(parse_time(text, self.config.timezone, now))
 
     def _persist(self, work: Callable[[], object]) -> None:
         """A worker that failed for good would leave the service looking well and taking nothing in."""

@@ -9,9 +9,8 @@ from airahead.data.wording import listed
 from airahead.errors import InputError
 from airahead.io.notes import shown
 from airahead.io.spellings import spelled_variable
-from airahead.service.clock import from_micros, to_micros
 from airahead.service.core import Service
-from airahead.service.intake.scalars import checked_name, parse_time
+from airahead.service.intake.scalars import checked_name
 from airahead.service.store.columns import ROWS, bounds, where
 from airahead.service.store.series import Series
 
@@ -31,7 +30,7 @@ class Removal:
         cls, service: Service, stations: Sequence[str], variable: str | None, since: str | None, until: str | None
     ) -> "Removal":
         """From a user's words. An empty one is refused, and never taken for "all"."""
-        series, now = list[Series](), to_micros(service.clock.now())
+        series = list[Series]()
         for station in dict.fromkeys(service.station_called(checked_name(name, "station")) for name in stations):
             if not (own := service.readings.series(station)):
                 raise InputError(f"No station called {station} has readings.")
@@ -39,11 +38,7 @@ class Removal:
             if names[0] not in own:
                 raise InputError(f"{station} has no '{shown(names[0])}', only {listed(list(own), 20)}.")
             series += [own[name] for name in names]
-        start, end = (
-            None if time is None else from_micros(parse_time(time, service.config.timezone, now))
-            for time in (since, until)
-        )
-        return cls(service, series, start, end)
+        return cls(service, series, service.moment(since), service.moment(until))
 
     def count(self) -> int:
         condition, parameters = where(self.series, *bounds(self.since, self.until))

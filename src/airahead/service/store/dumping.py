@@ -1,6 +1,7 @@
-"""All stored readings as one table, a batch at a time: a year of them would not fit in a small computer's memory."""
+"""The stored readings as one table, a batch at a time: a year of them would not fit in a small computer's memory."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,12 +14,12 @@ from airahead.service.store.readings import ReadingStore
 _BATCH = 100_000
 
 
-def dump(store: ReadingStore, path: Path) -> int:
+def dump(store: ReadingStore, path: Path, since: datetime | None = None, until: datetime | None = None) -> int:
     """Returns how many there were."""
     suffix, counts = path.suffix.lower(), list[int]()
 
     def parts(folder: str) -> Iterator[Path]:
-        for batch in store.batches(_BATCH):
+        for batch in store.batches(_BATCH, since, until):
             if batch.table.height or not counts:
                 write_table(lazy_readings_table(batch), part := Path(folder, f"{len(counts)}{suffix}"))
                 counts.append(batch.table.height)

@@ -194,13 +194,13 @@ class ReadingStore:
             yield from_micros(max(start, hour * HOUR_MICROS)), from_micros(stop)
             start = stop
 
-    def batches(self, size: int) -> Iterator[Readings]:
-        """All from the file, oldest first, in whole hours that hold about `size` readings. At least one batch."""
-        since, cut = None, "SELECT hour + 1 FROM readings WHERE hour >= ? ORDER BY hour LIMIT 1 OFFSET ?"
-        while found := self._database.query(cut, bounds(since, None)[0] // HOUR_MICROS, size):
-            yield self.read(since, until := from_micros(found[0][0] * HOUR_MICROS))
-            since = until
-        yield self.read(since)
+    def batches(self, size: int, since: datetime | None = None, until: datetime | None = None) -> Iterator[Readings]:
+        """As `read`, oldest first, in whole hours that hold about `size` readings. At least one batch."""
+        cut = "SELECT hour + 1 FROM readings WHERE hour >= ? AND hour < ? ORDER BY hour LIMIT 1 OFFSET ?"
+        while found := self._database.query(cut, *(time // HOUR_MICROS for time in bounds(since, until)), size):
+            yield self.read(since, stop := from_micros(found[0][0] * HOUR_MICROS))
+            since = stop
+        yield self.read(since, until)
 
     def _as_readings(self, series: Sequence[Series], columns: Columns) -> Readings:
         return Readings(as_table(series, columns), self._timezone, self.places, "the stored readings")
