@@ -1,19 +1,33 @@
-"""How many threads to use."""
+"""How many threads to use, and work shared among them."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import lru_cache
 from threading import Lock
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _lock, _limit, _users = Lock(), ExitStack(), 0
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_all_cores(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """`map` in threads, as NumPy and Polars let others run. Each keeps the caller's `np.errstate`."""
+    if len(items) < 2:
+        return list(map(work, items))
+    context = copy_context()
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(lambda item: context.copy().run(work, item), items))
 
 
 @contextmanager

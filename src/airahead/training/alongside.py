@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from threading import Event
 from typing import TypeVar
 
@@ -22,6 +23,6 @@ def alongside(work: Callable[[Progress], _Result]) -> Iterator[Future[_Result]]:
 
     with ThreadPoolExecutor(1) as pool:
         try:
-            yield pool.submit(work, go_on)
+            yield pool.submit(copy_context().run, work, go_on)
         finally:
             left.set()

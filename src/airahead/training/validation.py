@@ -1,7 +1,6 @@
 """What held-back time says of fitted models: which to keep, how wide their intervals are, and their skill."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -19,7 +18,7 @@ from airahead.models.calibration import Draft, fit_stretch
 from airahead.models.cases import Batch
 from airahead.models.copula import fit_dependence
 from airahead.records import record
-from airahead.threads import cores
+from airahead.threads import on_all_cores
 from airahead.training.history import History
 from airahead.training.perturbing import forecast_weather
 from airahead.training.split import Indices
@@ -134,13 +133,13 @@ class Validation:
         graph, held = Graph.of(median=draft.judged.median, offsets=draft.judged.offsets), self._held
         cases = held.cases if with_weather else held.cases._replace(weather=None, hindsight=None)
 
-        def predicted(rows: Indices, random: np.random.Generator) -> Batch:
+        def predicted(part: tuple[Indices, np.random.Generator]) -> Batch:
+            rows, random = part
             change = partial(forecast_weather, self._layout, random=random)
             return run(graph, cases, held.origins[rows], held.stations[rows], change)
 
         parts = np.array_split(np.arange(len(held.origins)), len(held.origins) // _CASES_FOR_A_THREAD or 1)
-        with ThreadPoolExecutor(cores()) as pool:
-            outputs = list(pool.map(predicted, parts, self._random.spawn(len(parts))))
+        outputs = on_all_cores(predicted, list(zip(parts, self._random.spawn(len(parts)), strict=True)))
         return {name: np.concatenate([part[name] for part in outputs]) for name in graph.outputs}
 
     def _mae(self, forecast: Floats) -> Floats:
