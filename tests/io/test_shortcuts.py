@@ -45,3 +45,10 @@ def test_files_of_one_station_are_put_in_order_and_share_no_stamp(save, rows, ho
 
     files = [save(table((0, 1), 1), "a.csv"), save(table(hours, 3), "b.csv")]
     assert rows(read_data(files, ReadOptions()), "value") == values
+
+
+@pytest.mark.parametrize(("zone", "end"), [("Asia/Kolkata", "2023-10-29 01:30Z"), ("Europe/Rome", "2023-10-29 06:00Z")])
+def test_a_clock_may_change_in_the_last_hours_of_many(read, rows, zone, end):
+    times = (datetime(2023, 10, 29, 7) - timedelta(minutes=minute) for minute in range(6000))
+    found = rows(read("time,pm25\n" + "".join(f"{time},1\n" for time in times), timezone=zone), "time")
+    assert (found[0], found[-1]) == ({"Asia/Kolkata": "2023-10-24 21:31Z"}.get(zone, "2023-10-25 01:01Z"), end)

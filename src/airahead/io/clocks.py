@@ -1,16 +1,17 @@
 """Each row's time: gathered from one column or several, and taken from its clock to UTC."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Literal, cast
 
 import numpy as np
 import polars as pl
 
+from airahead.data.durations import DAY
 from airahead.errors import InputError
 from airahead.io.cells import CellError, Sheet, as_text, as_whole, constant, first_of, present, too_many
-from airahead.io.coding import dictionary, encoded, joined_text, recoded, taken, unpacked
+from airahead.io.coding import dictionary, encoded, is_constant, joined_text, recoded, taken, unpacked
 from airahead.io.folds import passes
 from airahead.io.layout import CHOSEN, Column, Layout
 from airahead.io.notes import Notes
@@ -21,6 +22,7 @@ from airahead.io.stamps import NAMED_OFFSETS, looks_dated, parse_stamps, spelled
 from airahead.io.titles import stated_clock
 from airahead.records import record
 
+_MANY_STAMPS = 5000
 _MIDNIGHT = r"[T ]0?0:00(?::00(?:\.0+)?)?$"
 
 
@@ -261,6 +263,16 @@ def _named_offset(header: str, options: ReadOptions) -> str | None:
     return offset and f"{offset}:00"
 
 
+def _steady_lead(times: pl.Series, zone: str) -> int | None:
+    """Microseconds ahead of UTC, if the zone's clock stays as it is all through these times and they are many."""
+    if len(times) < _MANY_STAMPS:
+        return None
+    days = pl.datetime_range(cast(datetime, times.min()), cast(datetime, times.max()) + DAY, DAY, eager=True)
+    instants = days.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+    leads = days.cast(pl.Int64) - instants.cast(pl.Int64)
+    return cast(int, leads[0]) if is_constant(leads) else None
+
+
 def _to_utc(stamps: pl.DataFrame, header: str, clock: Clock) -> tuple[pl.Series, pl.Series]:
     """The first and the last instant that each stamp can mean."""
     times, is_utc, options, zones = stamps["time"], stamps["is_utc"], clock.options, clock.zones
@@ -291,6 +303,9 @@ def _to_utc(stamps: pl.DataFrame, header: str, clock: Clock) -> tuple[pl.Series,
         instants = local.dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
         return as_utc.zip_with(is_utc, instants.cast(as_utc.dtype))
 
+    if (lead := _steady_lead(times, zone)) is not None:
+        first = as_utc.zip_with(is_utc, (times.cast(pl.Int64) - lead).cast(as_utc.dtype))
+        return first, first
     if (first := zoned(times, "null")).count() == times.count():
         return first, first
     first = zoned(times, "earliest")

@@ -18,10 +18,11 @@ def as_utf8(content: bytes, encoding: str | None) -> bytes:
             "If it is a CSV file, name its encoding with --encoding; otherwise export it as CSV or Parquet."
         ) from None
     if b"\r" in content:
-        codes = np.frombuffer(content, np.uint8)
         # One byte is taken out many times faster than two are replaced.
-        if (codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip") == ord("\n")).all():
-            content = content.replace(b"\r", b"")
+        bare, crlf = content.replace(b"\r", b""), np.frombuffer(b"\r\n", np.uint16)
+        pairs = (np.frombuffer(content, np.uint16, (len(content) - at) // 2, at) for at in (0, 1))
+        if sum(np.count_nonzero(pair == crlf) for pair in pairs) == len(content) - len(bare):
+            content = bare
     # Files joined end to end have a byte-order mark at each joint.
     litter = ("\ufeff".encode(), b"\0", b"\x1a")
     for old, new in ((b"\r\r\n", b"\n"), (b"\r\n", b"\n"), (b"\r", b"\n"), *((old, b"") for old in litter)):

@@ -137,10 +137,9 @@ def plain_compass_points(cells: pl.Series) -> pl.Series:
     """Degrees, if each cell is one of the sixteen points or missing. Any other column stays as it is."""
     if cells.dtype != pl.String or _COMPASS.keys().isdisjoint(cells.head(20).to_list()):
         return cells
-    try:
-        return cells.replace_strict(_COMPASS | dict.fromkeys(_COMMONLY_MISSING), return_dtype=pl.Float64)
-    except pl.exceptions.InvalidOperationError:
-        return cells
+    points = cells.cast(pl.Enum([*_POINTS, *_COMMONLY_MISSING]), strict=False)
+    degrees = pl.Series([*_COMPASS.values(), *[None] * len(_COMMONLY_MISSING)])
+    return degrees.gather(points.to_physical()) if points.count() == cells.count() else cells
 
 
 def with_compass_points(cells: pl.Series) -> pl.Series:

@@ -114,7 +114,6 @@ class ValueReader:
         measured = self.layout.all("measured", "value")
         is_mixed = "station" in keys.columns and len(runs(keys["station"])) > 2
         self._grouping = grouping = Grouping(keys["station"]) if is_mixed else None
-        # Columns in unlike pieces would be copied, times and all, for each variable when the tables are joined.
         in_order = grouping.of if grouping else pl.Series.rechunk
         keys = pl.DataFrame(list(map(in_order, keys)))
         every = _Timed.of(keys, range(len(keys)))
@@ -137,7 +136,7 @@ class ValueReader:
             if units is not None:
                 by_unit = in_order(recoded(units, as_text)).to_frame("unit").with_row_index().partition_by("unit")
                 parts = ((part["unit"][0], _Timed.of(keys, part["index"])) for part in by_unit)
-            ordered = in_order(cells)
+            ordered = grouping.of(cells) if grouping else cells
             for written, rows in parts:
                 unparsed = Values(column.name, variable, written or unit, rows.keys, rows.among(ordered))
                 if values := self._numbers(unparsed, rows, mark, column.rank == CHOSEN):
