@@ -1,5 +1,6 @@
 """What is timed. Each case is one process, which starts in an empty folder beside its input's other cases."""
 
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -71,7 +72,7 @@ class Case:
     @property
     def needs(self):
         """The cases whose files it reads."""
-        return [part.split("/")[0] for word in (*self.command, self.changes or "") for part in word.split("../")[1:]]
+        return re.findall(r"""[ '"]\.\./([\w-]+)/""", " ".join([*self.command, self.changes or ""]))
 
 
 def every(data, peers_python):

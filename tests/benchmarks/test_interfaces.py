@@ -13,7 +13,7 @@ from airahead.service.assembly import assemble
 from airahead.service.clock import Clock
 from airahead.service.config import checked_config
 
-CASES = cases.every(Path("data"), sys.executable)
+CASES = cases.every(Path("/here/../data"), "/here/../peers/python")
 USUAL = [case.command for name, case in CASES.items() if cases.is_usual(*name.split("/"))]
 
 
@@ -42,6 +42,8 @@ def test_every_route_is_timed(tmp_path):
 
 def test_targets_and_cases_name_cases_that_exist():
     needed = {f"{name.partition('/')[0]}/{other}" for name, case in CASES.items() for other in case.needs}
+    assert {"race/first-NHITS", "logs/http", "logs/export-onnx"} <= needed
+    assert CASES["logs/python-load"].needs == ["train"]
     assert (needed | tables.TARGETED) - CASES.keys() == set()
 
 
