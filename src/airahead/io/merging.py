@@ -18,9 +18,8 @@ from airahead.io.coding import microseconds, on_distinct
 from airahead.io.daily import days_apart
 from airahead.io.layout import entry_for
 from airahead.io.notes import Notes
-from airahead.io.ordering import rises
 from airahead.io.spellings import spelled_variable
-from airahead.io.stretches import Span, Stretch, are_apart, long_table, spans
+from airahead.io.stretches import Spans, Stretches, are_apart, long_table
 from airahead.io.sums import usual_step
 from airahead.io.tables import Table
 from airahead.io.values import Values
@@ -46,32 +45,27 @@ def merged(
     _check_unstated_units(tables)
     endings = _hour_ending(tables, notes)
     series = ["station", "issued"] if "issued" in tables[0].keys.columns else ["station"]
-    cleaner = _Cleaner(series, _stray_days(tables), timezone, notes)
+    cleaner = _Cleaner(series, aliases, _stray_days(tables), timezone, notes)
     parts = defaultdict[str, list[_Part]](list)
     for table in tables:
         ending = table.options.stamps == "end" or table.headers in endings
         is_plain = not (ending or cleaner.strays or {"issued", "daily"} & set(table.keys.columns))
         # A wide table's variables share their keys.
-        shared = {id(values.keys): values.keys for values in table.values if is_plain}
-        ordered = {key: _ordered_spans(keys, table, aliases) for key, keys in shared.items()}
+        shared = {id(values.keys): values.keys for values in table.values if is_plain and len(values.keys)}
+        spans = {key: Spans.of(keys, table.station, aliases) for key, keys in shared.items()}
         for values in table.values:
-            parts[values.variable].append(_Part(table, values, ending, ordered.get(id(values.keys))))
+            parts[values.variable].append(_Part(table, values, ending, spans.get(id(values.keys))))
         table.values.clear()
-    stretches = []
-    for variable in sorted(parts, key=glossary_order):
-        own = parts.pop(variable)
-        if all(part.spans is not None for part in own) and are_apart(found := _stretches(own)):
-            stretches += [one._replace(values=cleaner.possible(variable, one.values)) for one in found]
-            continue
-        rows = cleaner.cleaned(variable, own, aliases)
-        stretches += [Stretch(span, variable, rows["value"][span.rows]) for span in spans(rows, None, {}) or ()]
-    rows = long_table(stretches)
+    variables = sorted(parts, key=glossary_order)
+    pieces = [piece for variable in variables for piece in cleaner.stretches(variable, parts.pop(variable))]
+    # Each file's memory is then free as a whole.
+    pieces.sort(key=lambda piece: piece.spans.stations[0])
+    rows = long_table(pieces)
     if not cleaner.days or rows.is_empty():
         return rows, None
     days = pl.concat(days.with_columns(pl.col("station").cast(pl.String)) for days in cleaner.days)
-    return rows, days.select(rows.columns).cast(rows.schema, strict=False).drop_nulls().sort(
-        "station", "variable", "time"
-    )
+    days = days.select(rows.columns).cast(rows.schema, strict=False)
+    return rows, days.drop_nulls().sort("station", "variable", "time")
 
 
 class _Part(NamedTuple):
@@ -79,17 +73,8 @@ class _Part(NamedTuple):
     values: Values
     ending: bool
     """Its stamps mark ends."""
-    spans: list[Span] | None
-    """If its rows can be taken as they stand."""
-
-
-def _ordered_spans(keys: pl.DataFrame, table: Table, aliases: Mapping[str, str]) -> list[Span] | None:
-    found = spans(keys, table.station, aliases)
-    return found if found and all(rises(microseconds(span.stamps[0])) for span in found) else None
-
-
-def _stretches(parts: list[_Part]) -> list[Stretch]:
-    return [Stretch(span, own.variable, own.numbers[span.rows]) for _, own, _, found in parts for span in found or ()]
+    spans: Spans | None
+    """None if its stamps need work."""
 
 
 def _stacked(parts: list[_Part], series: list[str], aliases: Mapping[str, str]) -> pl.DataFrame:
@@ -177,15 +162,24 @@ def _stray_days(tables: list[Table]) -> list[date]:
 class _Cleaner:
     series: list[str]
     """The columns that tell one variable's series apart."""
+    aliases: Mapping[str, str]
     strays: list[date]
     timezone: str | None
     notes: Notes
     days: list[pl.DataFrame] = field(default_factory=list)
-    """The daily means that `cleaned` has kept apart."""
+    """The daily means that have been kept apart."""
 
-    def cleaned(self, variable: str, parts: list[_Part], aliases: Mapping[str, str]) -> pl.DataFrame:
+    def stretches(self, variable: str, parts: list[_Part]) -> list[Stretches]:
+        """Parts that are in order and apart, as nearly all are, are taken as they stand."""
+        found = [Stretches(part.spans, variable, part.values.numbers) for part in parts if part.spans]
+        if len(found) == len(parts) and are_apart([piece.spans for piece in found]):
+            return [piece._replace(values=self._possible(variable, piece.values)) for piece in found]
+        rows = self._cleaned(variable, parts)
+        return [Stretches(Spans.of(rows, None, {}), variable, rows["value"])] if len(rows) else []
+
+    def _cleaned(self, variable: str, parts: list[_Part]) -> pl.DataFrame:
         """In the order of `series` and `time`."""
-        rows = _stacked(parts, self.series, aliases)
+        rows = _stacked(parts, self.series, self.aliases)
         if self.strays:
             stray = rows["time"].dt.date().is_in(self.strays)
             dropped = rows.filter(stray).drop_nulls("value")["time"]
@@ -204,7 +198,7 @@ class _Cleaner:
                 self.days.append(self._sound(variable, days).with_columns(variable=pl.lit(variable)))
         return self._sound(variable, rows)
 
-    def possible(self, variable: str, values: pl.Series) -> pl.Series:
+    def _possible(self, variable: str, values: pl.Series) -> pl.Series:
         """With null for each value that the variable cannot take."""
         limits = describe(variable)
         low, high = max(limits.low - limits.tolerance, -sys.float_info.max), min(limits.high, sys.float_info.max)
@@ -216,7 +210,7 @@ class _Cleaner:
 
     def _sound(self, variable: str, rows: pl.DataFrame) -> pl.DataFrame:
         """In order, with no impossible value and none twice."""
-        rows = rows.drop("ending", "daily").with_columns(self.possible(variable, rows["value"]))
+        rows = rows.drop("ending", "daily").with_columns(self._possible(variable, rows["value"]))
         return self._one_each(variable, rows.drop_nulls("value"))
 
     def _to_starts(self, variable: str, rows: pl.DataFrame, table: Table) -> pl.DataFrame:
