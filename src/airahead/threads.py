@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import lru_cache
@@ -28,6 +29,17 @@ def on_all_cores(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> li
     context = copy_context()
     with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(lambda item: context.copy().run(work, item), items))
+
+
+def side_by_side(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """`map` in threads, which takes only a few items ahead of its results, so that few are in memory."""
+    pending = deque[Future[_Result]]()
+    with ThreadPoolExecutor(cores()) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > cores():
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Readings: every measurement as one row of a long table, in one unit per variable."""
 
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -20,7 +19,7 @@ from airahead.data.timeline import Timeline
 from airahead.data.variables import describe, glossary_order
 from airahead.data.wording import listed
 from airahead.errors import InputError
-from airahead.threads import cores
+from airahead.threads import on_all_cores
 
 _Result = TypeVar("_Result")
 
@@ -78,10 +77,7 @@ class Readings:
 
     def in_blocks(self, work: Callable[[Rows], _Result]) -> list[_Result]:
         """Its result for a few whole stations at a time, on all cores. There is always one."""
-        blocks = self._outline.blocks()
-        with ThreadPoolExecutor(cores()) as pool:
-            each = pool.map if len(blocks) > 1 else map
-            return list(each(lambda block: work(Rows.of(self.table, self._outline, block)), blocks))
+        return on_all_cores(lambda block: work(Rows.of(self.table, self._outline, block)), self._outline.blocks())
 
     @property
     def zoned(self) -> bool:

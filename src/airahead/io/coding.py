@@ -1,18 +1,12 @@
 """Columns as their distinct cells and a code for each row, so that text is looked at once however often it repeats."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from airahead.threads import cores
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from airahead.threads import on_all_cores
 
 BLOCK = 2**17
 """Rows that fit the processor's cache."""
@@ -104,19 +98,5 @@ def unpacked(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String) if isinstance(cells.dtype, pl.Categorical) else cells
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on all cores, which takes only a few items ahead of its results."""
-    pending = deque[Future[Result]]()
-    with ThreadPoolExecutor(cores()) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > cores():
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
-
-
 def in_blocks(work: Callable[[slice], object], rows: int) -> None:
-    """On all cores, as NumPy and Polars let other threads run."""
-    blocks = [slice(start, start + BLOCK) for start in range(0, rows, BLOCK)]
-    with ThreadPoolExecutor(cores()) as pool:
-        list((pool.map if len(blocks) > 1 else map)(work, blocks))
+    on_all_cores(work, [slice(start, start + BLOCK) for start in range(0, rows, BLOCK)])

@@ -11,7 +11,6 @@ from airahead.data.stations import Station
 from airahead.data.variables import describe
 from airahead.errors import InputError
 from airahead.io.cells import NotDataError
-from airahead.io.coding import side_by_side
 from airahead.io.joining import grouped, joined
 from airahead.io.merging import merged
 from airahead.io.naming import with_station_names
@@ -22,6 +21,7 @@ from airahead.io.places import Places
 from airahead.io.sources import Data, Source, data_name, find_sources
 from airahead.io.tables import Table, read_table
 from airahead.records import record
+from airahead.threads import side_by_side
 
 
 @record(eq=False)

@@ -11,10 +11,11 @@ import numpy as np
 import polars as pl
 
 from airahead.io.cells import check_size, fits
-from airahead.io.coding import dictionary, side_by_side
+from airahead.io.coding import dictionary
 from airahead.io.layout import entry_for
 from airahead.io.options import ReadOptions
 from airahead.io.spellings import spelled_role
+from airahead.threads import side_by_side
 
 LARGE_BYTES = 2**23
 OPENING_BYTES = 2**18

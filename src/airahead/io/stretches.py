@@ -9,8 +9,9 @@ import polars as pl
 
 from airahead.data.quality.rows import Indices
 from airahead.data.variables import glossary_order
-from airahead.io.coding import BLOCK, from_physical, microseconds, side_by_side
+from airahead.io.coding import BLOCK, from_physical, microseconds
 from airahead.io.ordering import runs
+from airahead.threads import side_by_side
 
 _NO_STATION = ""
 
