@@ -166,6 +166,9 @@ def forecast(
     **arguments: Any,
 ) -> None:
     """Forecast from the end of the readings, training a model first unless one is given."""
+    from airahead.heap import widen_heap
+
+    widen_heap()  # Running a graph would anyway, and the imports gain from it too.
     from airahead.api.outputs import RESULT_SUFFIXES, check_outputs
     from airahead.cli.views.forecast import show_forecast
 

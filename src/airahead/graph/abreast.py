@@ -15,12 +15,12 @@ import numpy as np
 from airahead.graph.backends import NUMPY, Array
 from airahead.graph.graphs import Graph, Node
 from airahead.graph.operations import OPERATIONS, UFUNCS
+from airahead.heap import widen_heap
 
 _ALONG_AN_AXIS = ("sum", "mean", "max", "concat", "select")
 _UFUNCS: dict[str, np.ufunc] = {name: getattr(np, name) for name in UFUNCS}
 _OVERWRITING = {*UFUNCS, "relu"}
 _NEVER_A_VIEW = {*_OVERWRITING, "dense", "matmul"}
-_LARGEST_HEAP_BLOCK = 31 << 20
 
 
 class _Step(NamedTuple):
@@ -49,10 +49,7 @@ class Abreast:
                 self._steps.append(_Step(position, _function(node, nodes), node.inputs, tuple(spent), *spare[:1]))
         self._fixed = {position: array[..., None] for position, array in fixed.items()}
         self._inputs = {position: node for position, node in enumerate(nodes) if node.operation == "input"}
-        # Once glibc has freed a block this large, it keeps smaller ones for the next batch instead of unmapping them.
-        np.empty(_LARGEST_HEAP_BLOCK, np.uint8)
-        # So this one lies in the heap, where the huge pages that NumPy asks for spare the batches most page faults.
-        np.empty(_LARGEST_HEAP_BLOCK // 2, np.uint8)
+        widen_heap()
 
     @classmethod
     def of(cls, graph: Graph) -> "Abreast":

@@ -64,6 +64,15 @@ class Graph:
                     arrays[position] = value
         return cls(tuple(nodes), arrays, {name: positions[tensor] for name, tensor in outputs.items()})
 
+    @classmethod
+    def of_leaves(cls, tensor: Tensor) -> "Graph":
+        """Only the inputs and weights that it depends on, which are far quicker to lay out."""
+        seen, pending = {tensor}, [tensor]
+        for reached in pending:
+            pending += (sources := set(reached.inputs) - seen)
+            seen |= sources
+        return cls.of(**{str(rank): leaf for rank, leaf in enumerate(pending) if leaf.operation in ("input", "weight")})
+
     def tensors(self) -> dict[str, Tensor]:
         """The outputs as tensors again, to prune or to build on."""
         built: list[Tensor] = []

@@ -1,7 +1,7 @@
 """Running a graph on many cases with NumPy, a cache-sized batch at a time."""
 
 from collections.abc import Callable
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +36,6 @@ def run(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Batch:
     """The graph's outputs for each pair of origin and station; `change` sees each batch first."""
-    size = batch_size(graph, cases, room=1)
     outputs = {name: np.empty((len(origins), *graph.nodes[at].shape), np.float32) for name, at in graph.outputs.items()}
     if isinstance(graph, RegionalGraph) and cases.regions is not None:
         for rank in np.unique(ranks := cases.regions[stations]):
@@ -45,6 +44,9 @@ def run(
                 outputs[name][own] = values
             progress(float(np.mean(ranks <= rank)))
         return outputs
+    # A batch costs much however small it is, so the others share out a few cases that are left over.
+    count = max(1, ceil(len(origins) / batch_size(graph, cases, room=1) - 0.25))
+    size = max(1, ceil(len(origins) / count))
     with one_thread():
         evaluate = evaluator(graph)
         for start in range(0, len(origins), size):

@@ -173,7 +173,7 @@ def _checked(built: Built, layout: Layout) -> Built:
     shapes = (points, (points[0], len(LEVELS), points[1])) if isinstance(built, Network) else (points,)
     if not isinstance(forecast, Tensor) or forecast.shape not in shapes:
         raise ValueError(f"it must return a forecast of shape {points}, not {getattr(forecast, 'shape', built)}")
-    graph = Graph.of(forecast=forecast)
+    graph = Graph.of_leaves(forecast)
     if {"observed", "observed_mask"} & set(graph.inputs):
         raise ValueError("its forecast reads what is observed later, which only a loss may")
     return Network(forecast, squared_loss(layout, forecast)) if isinstance(built, Tensor) and graph.weights else built
