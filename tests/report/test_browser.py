@@ -1,16 +1,12 @@
-import shutil
 from dataclasses import replace
 
 import pytest
 from indices.made_forecasts import made_backtest, made_forecast
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from report.made_summaries import made_summary, noise
 
 from airahead.report import plots
 from airahead.report.pages import backtest_page, forecast_page, summary_page
-
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 STATION = '</script><img src=x onerror="window.hacked=1"><!--'
 VARIABLE = '<a href="#x">%{y}</a><b>{{ 7 * 7 }}'
@@ -19,12 +15,6 @@ PAGES = {
     "forecast": lambda: forecast_page(replace(BACKTEST.forecast_at(4), notes=(STATION,), model=STATION), BACKTEST),
     "backtest": lambda: backtest_page(BACKTEST),
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

@@ -1,24 +1,13 @@
-import shutil
 import socket
 import threading
 
 import pytest
 import uvicorn
 from fed import DAY, HOUR, MINUTE, QUICK, feed, hold, ripple, room, tick
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from served import NOW
 
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-
 NAME = '<img src=x onerror="window.hacked=1">&a=b#c'
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
