@@ -23,7 +23,7 @@ from airahead.training.history import History
 from airahead.training.perturbing import forecast_weather
 from airahead.training.split import Indices
 
-_FEWEST_CASES, _MOST_CASES, _CASES_IN_A_HORIZON = 150, 3000, 10
+_FEWEST_CASES, _MOST_CASES, _CASES_IN_A_HORIZON = 100, 3000, 7
 _MOST_VALUES, _MOST_VALUES_UNTRAINED = 1_500_000, 200_000
 _FEW_DAYS = 10
 _CASES_FOR_A_THREAD = 500
