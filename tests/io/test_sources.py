@@ -12,6 +12,7 @@ from airahead.errors import InputError
 from airahead.io import archives
 from airahead.io.options import ReadOptions
 from airahead.io.reading import read_data
+from airahead.io.sources import find_files
 
 JANUARY, FEBRUARY = "time,pm25\n2024-01-01 00:00,1\n", "time,pm25\n2024-02-01 00:00,2\n"
 PLAIN = ReadOptions()
@@ -153,3 +154,10 @@ def test_a_known_format_brings_its_options(read, rows):
     readings = read(header + "".join(f"12,3,2024-01-01T0{hour}:00:00-07:00,pm10,µg/m³,5\n" for hour in (1, 2)))
     assert rows(readings, "time", "station") == [("2024-01-01 07:00Z", "12"), ("2024-01-01 08:00Z", "12")]
     assert readings.notes == ("Recognised as OpenAQ archive.",)
+
+
+def test_files_are_found_without_being_read(save):
+    files = [save(b"PK\x03\x04 cut short", "in/a.zip"), save("no table", "b.csv")]
+    save("Notes", "in/README.txt")
+    listing = save('[[source]]\npath = "b.csv"\n', "sources.toml")
+    assert list(find_files([str(files[0].parent), str(listing)])) == files

@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, TypeAlias
 
@@ -63,17 +64,26 @@ def find_sources(data: Data, options: ReadOptions, notes: Notes) -> Iterator[Sou
     items = _items(data)
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
-            path = Path(os.path.expanduser(item))  # noqa: PTH111 - Path.expanduser raises for an unknown user
-            if path.suffix.lower() == ".toml":
-                yield from _listed_sources(path, options, notes)
-            else:
-                yield from _path_sources(str(item) and str(path), options, notes)
+            for pattern, own, station in _patterns(item, options):
+                yield from (replace(source, station=station) for source in _path_sources(pattern, own, notes))
         elif isinstance(item, Source):
             yield item
         elif isinstance(item, Frame):
             yield Source("the data frame" if len(items) == 1 else f"frame {number}", item, options)
         else:
             raise InputError(f"Cannot read a {type(item).__name__}. Give paths, or Polars or pandas data frames.")
+
+
+def find_files(paths: Sequence[str]) -> Iterator[Path]:
+    """The files on disk that reading these would open."""
+    patterns = (pattern for path in paths for pattern, _, _ in _patterns(path, ReadOptions()))
+    return (file for pattern in patterns for file, _ in _files(pattern, Notes()))
+
+
+def _patterns(item: str | os.PathLike[str], options: ReadOptions) -> Iterable[tuple[str, ReadOptions, str | None]]:
+    """The path itself or those that a sources file lists, each with its options and its station."""
+    path = Path(os.path.expanduser(item))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    return _listed(path, options) if path.suffix.lower() == ".toml" else [(str(item) and str(path), options, None)]
 
 
 def _items(data: Data) -> Sequence[Any]:
@@ -84,18 +94,20 @@ def _items(data: Data) -> Sequence[Any]:
     return [data]
 
 
-def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[Source]:
-    def wanted(file: PurePath) -> bool:
-        if any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in file.parts):
-            return False
-        name = bare_name(file)
-        suffix = name.suffix.lower()
-        if suffix in _UNREAD_SUFFIXES:
-            notes.add("Passed over, as only CSV, Parquet, JSON and workbooks are read: {names}.", file.name)
-            return False
-        packed = name.name != file.name
-        return (packed or suffix in _READ_SUFFIXES) and not _DOCUMENT.fullmatch(name.name)
+def _is_wanted(file: PurePath, notes: Notes) -> bool:
+    if any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in file.parts):
+        return False
+    name = bare_name(file)
+    suffix = name.suffix.lower()
+    if suffix in _UNREAD_SUFFIXES:
+        notes.add("Passed over, as only CSV, Parquet, JSON and workbooks are read: {names}.", file.name)
+        return False
+    packed = name.name != file.name
+    return (packed or suffix in _READ_SUFFIXES) and not _DOCUMENT.fullmatch(name.name)
 
+
+def _files(pattern: str, notes: Notes) -> Iterator[tuple[Path, bool]]:
+    """Each with whether it was named, rather than found."""
     exists = os.path.lexists(pattern)
     matches = [pattern] if exists else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207 - may be absolute
     if not matches:
@@ -105,21 +117,27 @@ def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[
         for path in _walk(match, seen):
             # A shell that expands `*` names the README too.
             named = exists and path == match and not _DOCUMENT.fullmatch(path.name)
-            if not named and not wanted(PurePath(path.name)):
+            if named or _is_wanted(PurePath(path.name), notes):
+                yield path, named
+
+
+def _path_sources(pattern: str, options: ReadOptions, notes: Notes) -> Iterator[Source]:
+    for path, named in _files(pattern, notes):
+        try:
+            stream = path.open("rb")
+        except OSError as error:
+            raise _unopened(path, error) from None
+        with stream:
+            unpacker = Unpacker(
+                path, size := os.fstat(stream.fileno()).st_size, partial(_is_wanted, notes=notes), notes
+            )
+            if size > LARGE_BYTES and is_unpacked_text(stream.peek()):
+                yield Source(str(path), path, options, _absolute(path), found=not named)
                 continue
-            try:
-                stream = path.open("rb")
-            except OSError as error:
-                raise _unopened(path, error) from None
-            with stream:
-                unpacker = Unpacker(path, size := os.fstat(stream.fileno()).st_size, wanted, notes)
-                if size > LARGE_BYTES and is_unpacked_text(stream.peek()):
-                    yield Source(str(path), path, options, _absolute(path), found=not named)
-                    continue
-                for inner, content in unpacker.files(path, stream):
-                    absolute = _absolute(inner)
-                    source = Source(str(inner), content, options, absolute, found=not named or inner != path)
-                    yield from _sheet_sources(source, content, absolute) if is_workbook(content) else [source]
+            for inner, content in unpacker.files(path, stream):
+                absolute = _absolute(inner)
+                source = Source(str(inner), content, options, absolute, found=not named or inner != path)
+                yield from _sheet_sources(source, content, absolute) if is_workbook(content) else [source]
 
 
 def _absolute(path: PurePath) -> PurePath:
@@ -157,7 +175,7 @@ def _unopened(path: Path, error: OSError) -> InputError:
     return InputError(f"{path}: cannot be opened ({error.strerror}). Check the path and its permissions.")
 
 
-def _listed_sources(path: Path, options: ReadOptions, notes: Notes) -> Iterator[Source]:
+def _listed(path: Path, options: ReadOptions) -> Iterator[tuple[str, ReadOptions, str | None]]:
     """Settings at the top of a sources file hold for each `[[source]]` that does not set its own."""
     import tomllib  # Few commands need it.
 
@@ -178,8 +196,7 @@ def _listed_sources(path: Path, options: ReadOptions, notes: Notes) -> Iterator[
         # Brackets in the sources file's own folder are no pattern.
         is_pattern = not os.path.lexists(path.parent / written) and re.search(r"[*?[]", written)
         pattern = Path(glob.escape(str(path.parent)) if is_pattern else path.parent, os.path.expanduser(written))  # noqa: PTH111
-        for source in _path_sources(str(pattern), _with_settings(options, entry, path), notes):
-            yield replace(source, station=station or None)
+        yield str(pattern), _with_settings(options, entry, path), station or None
 
 
 def _with_settings(options: ReadOptions, settings: dict[str, Any], path: Path) -> ReadOptions:
