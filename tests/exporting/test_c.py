@@ -98,6 +98,15 @@ def test_other_families_pass_the_exports_check(tmp_path, name):
     assert airahead.export(model, tmp_path / "air.c").errors["difference"].max() < 0.5
 
 
+@pytest.mark.parametrize("name", ["persistence", "seasonal"])
+def test_a_file_that_reads_only_the_window_forecasts_many_cases_as_its_model_does(tmp_path, network, name):
+    call("cc", "--version")
+    model = airahead.train(network, name, horizon="3h")
+    airahead.export(model, tmp_path / "air.c")
+    found, expected = (airahead.forecast(network, one).table["q50"] for one in (tmp_path / "air.c", model))
+    np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
+
+
 def test_int8_follows_readings_far_beyond_those_it_was_rounded_on(tmp_path):
     call("cc", "--version")
     model, random = untrained("wardana/cnn-lstm"), np.random.default_rng(2)

@@ -60,7 +60,8 @@ class Compiled:
 
     def _loaded(self, inputs: Mapping[str, Array]) -> tuple[Callable[[int], None], Floats]:
         arrays = with_gaps(inputs, dict.fromkeys(name.removesuffix("_mask") for name in self.inputs))
-        cases = np.concatenate([array.reshape(len(array), prod(array.shape[1:])) for array in arrays], axis=1)
+        rows = [array.reshape(len(array), prod(array.shape[1:])) for array in arrays]
+        cases = np.ascontiguousarray(np.concatenate(rows, axis=1))  # C reads one whole case after another.
         results = np.empty((len(cases), sum(map(prod, self.outputs.values()))), np.float32)
         *sizes, room = (ctypes.c_long * 3).in_dll(self.library, "airahead_sizes")
         if sizes != [4 * cases.shape[1], 4 * results.shape[1]]:
