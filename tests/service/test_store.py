@@ -60,6 +60,16 @@ def test_an_export_in_batches_is_the_whole(tmp_path, monkeypatch, suffix, count)
     assert batches.equals(whole) if suffix == ".parquet" else batches == whole
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".json"])
+def test_an_export_may_start_after_the_last_reading_of_a_full_hour(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(dumping, "_BATCH", 20)
+    store, hour = ReadingStore(database := Database(tmp_path / "store")), NOW.replace(minute=0)
+    store.add([("a", "pm25", to_micros(hour) + at * MINUTE, at) for at in (*range(30), 70, 80)])
+    assert dumping.dump(store, path := tmp_path / f"late{suffix}", hour + timedelta(minutes=45)) == 2
+    database.close()
+    assert airahead.read(path).table["value"].to_list() == [70, 80]
+
+
 @pytest.mark.parametrize(("since", "until", "expected"), [(10, 400, 390), (0, 120, 120), (61, 62, 1), (300, 100, 0)])
 def test_batches_keep_to_their_span(tmp_path, since, until, expected):
     store = ReadingStore(database := Database(tmp_path / "store"))

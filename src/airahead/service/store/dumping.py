@@ -46,5 +46,7 @@ def _joined_csv(parts: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _joined_json(parts: Iterable[bytes]) -> Iterator[bytes]:
-    yield from ((b"," if number else b"[") + part[1:-1] for number, part in enumerate(parts))
+    records = filter(None, (part[1:-1] for part in parts))
+    yield b"["
+    yield from (b"," + some if number else some for number, some in enumerate(records))
     yield b"]"
