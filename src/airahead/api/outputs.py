@@ -13,9 +13,7 @@ from airahead.atomic import check_writable, replacing
 from airahead.data.readings import Readings
 from airahead.errors import InputError
 from airahead.evaluation.summary import Summary
-from airahead.io.notes import Notes
-from airahead.io.options import ReadOptions
-from airahead.io.sources import find_sources
+from airahead.io.sources import find_files
 from airahead.io.writing import TABLE_SUFFIXES, lazy_readings_table, write_table
 from airahead.threads import one_thread
 
@@ -103,5 +101,4 @@ def _is_result(path: Path) -> bool:
 
 
 def _is_among(path: Path, data: Sequence[str]) -> bool:
-    found = (Path(source.path) for source in find_sources(data, ReadOptions(), Notes()) if source.path)
-    return bool(data) and any(file.exists() and path.samefile(file) for file in found)
+    return any(file.exists() and path.samefile(file) for file in find_files(data))
