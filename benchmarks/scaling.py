@@ -19,7 +19,8 @@ from accuracy import tasks
 import airahead
 
 SENSED = ("pm25", "pm10", "temperature", "humidity")
-SEARCH = {"vary": {"units": (8, 10, 12, 15, 18, 20)}, "settings": {"steps": 5000}, "targets": "pm25", "horizon": "1h"}
+SEARCH = {"settings": {"steps": 5000}, "targets": "pm25", "horizon": "1h"}
+UNITS = (8, 10, 12, 15, 18, 20, 9, 11, 13, 14, 16, 17, 19, 21, 22, 23, 24, 25)
 
 
 def cores(options):
@@ -27,7 +28,8 @@ def cores(options):
     available, runs = sorted(os.sched_getaffinity(0)), []
     for count in (1, 2):
         began, confined = time.perf_counter(), partial(os.sched_setaffinity, 0, available[:count])
-        printed = subprocess.check_output([sys.executable, __file__, options.data, "search"], preexec_fn=confined)
+        command = [sys.executable, __file__, options.data, "search", "--networks", str(options.networks)]
+        printed = subprocess.check_output(command, preexec_fn=confined)
         runs.append({"The whole process": time.perf_counter() - began} | json.loads(printed))
     one, two = runs
     print("The scores are", "identical." if one.pop("scores") == two.pop("scores") else "not the same.")
@@ -36,13 +38,14 @@ def cores(options):
 
 
 def search(options):
-    """Six networks on three folds each. Their time includes compiling, and starting the second process."""
+    """Networks on three folds each. Their time includes compiling, and starting the second process."""
     data, times = list((options.data / "beijing-multisite").glob("*Dongsi*")), defaultdict(list)
 
     def progress(stage, done):
         times[stage].append(time.perf_counter())
 
-    tuning = airahead.tune(data, "wardana/cnn-lstm", search="grid", progress=progress, **SEARCH)
+    vary = {"units": UNITS[: options.networks]}
+    tuning = airahead.tune(data, "wardana/cnn-lstm", search="grid", vary=vary, progress=progress, **SEARCH)
     fits = times["Searching"][-1] - times["Searching"][0]
     print(json.dumps({"The independent fits": fits, "scores": tuning.trials["score"].to_list()}))
 
@@ -83,8 +86,10 @@ def units(options):
 if __name__ == "__main__":
     parser = tasks.parser(__doc__)
     commands = parser.add_subparsers(required=True)
-    commands.add_parser("cores").set_defaults(run=cores)
-    commands.add_parser("search").set_defaults(run=search)
+    for run in (cores, search):
+        command = commands.add_parser(run.__name__)
+        command.add_argument("--networks", type=int, default=6, choices=range(1, len(UNITS) + 1))
+        command.set_defaults(run=run)
     command = commands.add_parser("regions")
     command.add_argument("--task", default="beijing-2018", choices=tasks.TASKS)
     command.add_argument("--models", nargs="+", default=["ridge", "auto"])
