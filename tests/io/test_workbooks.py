@@ -5,6 +5,7 @@ from datetime import datetime, time
 import pytest
 
 from airahead.errors import InputError
+from airahead.io import workbooks
 from airahead.io.options import ReadOptions
 from airahead.io.reading import read_data
 
@@ -80,3 +81,11 @@ def test_unnamed_sheets_and_copies_are_one_station(save):
     sheets = {f"Sheet{day}": [["time", "pm25"], [datetime(2024, 3, day), 1]] for day in (1, 2)}
     files = [save(workbook(**sheets), "roof.xlsx"), save("time,pm25\n2024-03-03,1\n", "roof - Copy.csv")]
     assert read_data(files, ReadOptions()).stations == ("roof",)
+
+
+def test_a_sheet_that_is_loaded_in_parts_is_the_whole_and_logs_nothing(monkeypatch, caplog):
+    table = [["time", "pm25", "no2"], *([datetime(2024, 1, 1, at // 60, at % 60), at] for at in range(300))]
+    whole = workbooks.sheets_as_text(content := workbook(a=table))
+    monkeypatch.setattr(workbooks, "_XLS", content[:4])
+    assert workbooks.sheets_as_text(content) == whole
+    assert not caplog.records

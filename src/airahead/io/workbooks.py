@@ -1,5 +1,6 @@
 """A workbook's sheets as CSV text, so that their titles, headers and cells are read like any other table's."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -47,6 +48,7 @@ def _below_the_top(load: Callable[..., Any]) -> pl.DataFrame:
     """Text, but for the columns of whole numbers, which Polars spells many times faster than the workbook's library."""
     import fastexcel
 
+    logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)  # It warns of each empty column.
     try:
         typed = pl.DataFrame(load(schema_sample_rows=None, dtype_coercion="strict"))
     except fastexcel.FastExcelError:
