@@ -11,18 +11,18 @@ from playwright.sync_api import sync_playwright
 from .measuring import report
 
 _VISITS = 3
-_DRAWN = """async () => {
-  document.querySelector(".chart").scrollIntoView();
-  while (!document.querySelector(".chart .main-svg")) await new Promise(requestAnimationFrame);
-}"""
+# A closed station's charts are drawn only when it is opened.
+_TO_FIRST_CHART = "[...document.querySelectorAll('.chart')].find(chart => chart.checkVisibility()).scrollIntoView()"
+_IS_DRAWN = "() => !!document.querySelector('.chart .main-svg')"
 
 
 def visit(browser, path):
     """With a fresh profile, so nothing is cached."""
     with browser.new_page(viewport={"width": 1440, "height": 900}) as tab:
         began = time.perf_counter()
-        tab.goto(path.resolve().as_uri(), timeout=0)
-        tab.evaluate(_DRAWN)
+        tab.goto(path.resolve().as_uri())
+        tab.evaluate(_TO_FIRST_CHART)
+        tab.wait_for_function(_IS_DRAWN)
         return time.perf_counter() - began
 
 

@@ -105,7 +105,7 @@ def test_cutting_one_models_backtest_changes_nothing(readings, monkeypatch):
     whole = airahead.backtest(readings, model, **given)
     assert whole.weather == "observed"
     assert any("stuck" in note.lower() for note in whole.notes)
-    monkeypatch.setattr("airahead.evaluation.predicting._STATIONS_A_TASK", 5)
+    monkeypatch.setattr("airahead.evaluation.predicting.STATIONS_A_TASK", 5)
     cut = airahead.backtest(readings, model, jobs=1, **given)
     np.testing.assert_allclose(cut.quantiles, whole.quantiles, rtol=1e-4, atol=1e-3)
 

@@ -1,25 +1,31 @@
 """Replaying a test period, origin by origin, with only what each origin could have known."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from airahead.data.durations import DAY, format_duration
+from airahead.data.panel import Floats
 from airahead.data.readings import Readings
 from airahead.data.timeline import Timeline
 from airahead.errors import InputError
-from airahead.evaluation.predicting import predict_regions
+from airahead.evaluation.predicting import STATIONS_A_TASK, Indices, predict_regions
 from airahead.evaluation.results import Backtest, WeatherSource
 from airahead.execution import IN_TURN, Executor
 from airahead.models.application import Application
 from airahead.models.cases import weather_that_came
+from airahead.models.exported.loading import ExportedForecaster
 from airahead.models.forecaster import Forecaster
 from airahead.models.model import Recipe
 from airahead.models.options import DEFAULT_HORIZON, ModelOptions
 from airahead.models.rehearsal import Rehearsals
 from airahead.models.saturation import saturation_notes
+from airahead.models.weather import Runs
 from airahead.progress import Progress, silent
+from airahead.training.alongside import alongside
 from airahead.training.regional import fit_regions
 
 MAX_ROWS = 200_000_000
@@ -72,11 +78,9 @@ def replay(
         source, runs = "forecast", applied.issued_weather(weather)
     if observed_weather or weather is not None:
         notes += applied.weather_notes(runs, origins, weather)
-    mean, quantiles = predict_regions(applied, origins, runs, progress, executor)
+    predict = partial(predict_regions, applied, origins, runs, progress, executor)
+    mean, quantiles = predict() if options.fixed_intervals else _adapted(predict, applied, origins, runs, progress)
     notes += saturation_notes(applied, origins, runs)
-    if not options.fixed_intervals:
-        rehearsals = Rehearsals(applied, runs)
-        rehearsals.adapt(rehearsals.drift(origins, progress=progress), origins, mean, quantiles)
     result = Backtest(measured, origins, mean, quantiles, applied.dependence, model.name, source, tuple(notes))
     if np.isnan(mean + result.observed).all():
         raise InputError(
@@ -84,6 +88,24 @@ def replay(
             "Give another --test-from, or a shorter --every."
         )
     return result
+
+
+def _adapted(
+    predict: Callable[[], tuple[Floats, Floats]],
+    applied: Application,
+    origins: Indices,
+    runs: Runs | None,
+    progress: Progress,
+) -> tuple[Floats, Floats]:
+    rehearsals = Rehearsals(applied, runs)
+    # A large network's forecasts keep the cores busy already, and an export's runtime serves one thread.
+    if len(applied.panel.stations) > STATIONS_A_TASK or isinstance(applied.model, ExportedForecaster):
+        forecasts, drift = predict(), rehearsals.drift(origins, progress=progress)
+    else:
+        with alongside(partial(rehearsals.drift, origins, None)) as rehearsing:
+            forecasts, drift = predict(), rehearsing.result()
+    rehearsals.adapt(drift, origins, *forecasts)
+    return forecasts
 
 
 def _too_short(readings: Readings, horizon: timedelta) -> InputError:
@@ -109,9 +131,7 @@ def _check_unseen(model: Forecaster, readings: Readings, test_from: datetime) ->
         )
 
 
-def _origins(
-    timeline: Timeline, last: int, test_from: datetime, every: timedelta | None, leads: int
-) -> np.typing.NDArray[np.int64]:
+def _origins(timeline: Timeline, last: int, test_from: datetime, every: timedelta | None, leads: int) -> Indices:
     """From the step before `test_from`, for as long as the whole horizon fits."""
     if every is not None and every % timeline.step:
         raise InputError(

@@ -23,7 +23,7 @@ from airahead.training.partitioning import Names, partition
 
 Indices = NDArray[np.int64]
 
-_STATIONS_A_TASK = 100
+STATIONS_A_TASK = 100
 
 
 def predict_regions(
@@ -60,7 +60,7 @@ def _regions(applied: Application) -> dict[Names, Graph]:
     return {
         own: graph
         for graph, names in served.items()
-        for own in partition(names, places, -(-len(names) // _STATIONS_A_TASK))
+        for own in partition(names, places, -(-len(names) // STATIONS_A_TASK))
     }
 
 

@@ -1,4 +1,4 @@
-"""Two trainings at once. Neither keeps the cores busy alone, as each waits for its compiler and its batches."""
+"""Two parts of one job at once, where neither keeps the cores busy alone."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
